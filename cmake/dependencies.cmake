@@ -1,0 +1,37 @@
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(SQLite3 3.31 REQUIRED)
+
+# Debian's Qt sources turn this on, which leaves a static Windows build without a platform plugin.
+set(QT_SKIP_AUTO_PLUGIN_INCLUSION OFF)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+
+if(QUEUESCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport)
+    find_path(QCUSTOMPLOT_SOURCE_DIR qcustomplot.cpp PATH_SUFFIXES src/qcustomplot PATHS /)
+    if(QCUSTOMPLOT_SOURCE_DIR)
+        add_library(qs_qcustomplot STATIC ${QCUSTOMPLOT_SOURCE_DIR}/qcustomplot.cpp ${QCUSTOMPLOT_SOURCE_DIR}/qcustomplot.h)
+        set_target_properties(qs_qcustomplot PROPERTIES AUTOMOC ON)
+        target_include_directories(qs_qcustomplot SYSTEM PUBLIC ${QCUSTOMPLOT_SOURCE_DIR})
+        target_compile_definitions(qs_qcustomplot PRIVATE QT_NO_DEPRECATED_WARNINGS)
+        target_link_libraries(qs_qcustomplot PUBLIC Qt6::Widgets Qt6::PrintSupport)
+    else()
+        find_library(QCUSTOMPLOT_LIBRARY QCustomPlotQt6 REQUIRED)
+        add_library(qs_qcustomplot INTERFACE)
+        target_link_libraries(qs_qcustomplot INTERFACE ${QCUSTOMPLOT_LIBRARY} Qt6::Widgets Qt6::PrintSupport)
+    endif()
+endif()
+
+# Only nvcc and CUDA's headers are needed, on the build machine. Nothing links against CUDA.
+set(QUEUESCOPE_NVCC "$ENV{QUEUESCOPE_NVCC}" CACHE FILEPATH "The CUDA compiler")
+if(NOT QUEUESCOPE_NVCC)
+    unset(QUEUESCOPE_NVCC CACHE)
+    find_program(QUEUESCOPE_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin REQUIRED)
+endif()
+cmake_path(GET QUEUESCOPE_NVCC PARENT_PATH nvcc_dir)
+find_path(QUEUESCOPE_CUDA_INCLUDE cudaTypedefs.h HINTS ${nvcc_dir}/../include ${nvcc_dir}/../targets/x86_64-linux/include
+    NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+add_library(qs_cuda_headers INTERFACE)
+target_include_directories(qs_cuda_headers SYSTEM INTERFACE ${QUEUESCOPE_CUDA_INCLUDE})

@@ -1,0 +1,86 @@
+#include "core/engine/engine.hpp"
+
+#include "core/engine/machine_survey.hpp"
+#include "core/engine/segment_runner.hpp"
+#include "core/model/text_form.hpp"
+
+namespace qs {
+namespace {
+
+void writeSensors(Host& host, RingWriter& records) {
+    const Nanos begin = host.now();
+    for (Counter counter : host.sensors()) {
+        counter.window = {begin, host.now()};
+        records.write(counter);
+    }
+}
+
+/// The entry can trail the error, so this looks a few times.
+std::optional<bool> resetLoggedDuringRun(Host& host) {
+    for (int look = 0; look < 4; ++look) {
+        const auto log = host.resetLog();
+        if (!log)
+            return std::nullopt;
+        if (!log->ages.empty() && log->ages.front() <= host.now())
+            return true;
+        host.sleep(250ms);
+    }
+    return false;
+}
+
+Failure::Kind kindOf(const Error& error) {
+    return error.code() == ExitCode::NoGpu     ? Failure::Kind::NoGpu
+           : error.code() == ExitCode::Refused ? Failure::Kind::Refused
+                                               : Failure::Kind::BadInput;
+}
+
+void obeyCommands(EngineLinks links, const Survey& survey) {
+    std::optional<SegmentRunner> runner;
+    std::unique_ptr<Task> sensors;
+    while (!links.inbox.stopped()) {
+        const auto settings = links.inbox.take();
+        if (!settings) {
+            links.host.sleep(1ms);
+            continue;
+        }
+        // Only now: a survey alone must not open a context.
+        if (!runner) {
+            runner.emplace(links, survey.device, survey.machine.watchdog);
+            sensors = links.host.every(250ms, [&] { writeSensors(links.host, links.records); });
+        }
+        runner->run(*settings);
+        if (!links.inbox.hasMail())
+            links.records.writeText(RecordType::Idle, "");
+    }
+}
+
+} // namespace
+
+void runEngine(const EngineDevice& device, Host& host, RingWriter& records, Inbox& inbox) {
+    Failure failure;
+    std::optional<Survey> survey;
+    try {
+        const Driver driver = device.openDriver();
+        survey = surveyMachine(driver, host, device.id, device.ordinal);
+        records.writeText(RecordType::GpuKey, survey->pciBusId);
+        records.writeText(RecordType::Machine, toText(survey->machine));
+        obeyCommands({driver, host, records, inbox}, *survey);
+        return;
+    } catch (const CudaError& error) {
+        failure = {survey ? Failure::Kind::Driver : Failure::Kind::NoGpu, error.what(), error.result(), host.now(), {}};
+    } catch (const WrongOutput& error) {
+        failure = {Failure::Kind::WrongOutput, error.what(), 0, host.now(), {}};
+    } catch (const Error& error) {
+        failure = {kindOf(error), error.what(), 0, host.now(), {}};
+    }
+    if (failure.kind == Failure::Kind::Driver) {
+        // Written twice, in case reading the log is the last thing that this process does.
+        records.writeText(RecordType::Failure, toText(failure));
+        failure.resetLogged = resetLoggedDuringRun(host);
+    }
+    records.writeText(RecordType::Failure, toText(failure));
+    if (!survey && failure.kind == Failure::Kind::NoGpu)
+        records.writeText(RecordType::Machine, toText(surveyWithoutGpu(host)));
+}
+
+} // namespace qs

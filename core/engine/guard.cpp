@@ -1,0 +1,61 @@
+#include "core/engine/guard.hpp"
+
+namespace qs {
+
+bool Guard::fits(std::uint32_t stream, double work, std::uint64_t launches) const {
+    // One slot is spare: a kernel may read the deadline of the launch before it.
+    if (ledger_.committed(stream) + launches >= finished_[stream] + ledger_.slotsPerStream())
+        return false;
+    return !budget_.guarded() ||
+           model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches) <= budget_.ceiling();
+}
+
+bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {
+    // Reading stamps misses the cache, so short launches share one look.
+    if (addedSinceCatchUp_ < 1ms && fits(stream, work, launches))
+        return true;
+    catchUp();
+    return fits(stream, work, launches);
+}
+
+void Guard::add(double work, std::uint64_t launches) {
+    unfinishedWork_ += work;
+    unfinishedLaunches_ += launches;
+    addedSinceCatchUp_ += model_.predict(work, launches);
+}
+
+void Guard::catchUp() {
+    addedSinceCatchUp_ = 0ns;
+    double work = 0;
+    std::uint64_t launches = 0;
+    Nanos time{};
+    const auto learn = [&] {
+        if (launches > 0)
+            model_.observe(work, launches, time);
+        work = 0;
+        launches = 0;
+        time = 0ns;
+    };
+    for (std::uint32_t stream = 0; stream < ledger_.streams(); ++stream) {
+        for (std::uint64_t& next = finished_[stream]; next < ledger_.committed(stream); ++next) {
+            const Ledger::Stamps stamps = ledger_.stamps(stream, next);
+            if (stamps.status == LaunchStatus::Unfinished)
+                break;
+            const double ownWork = ledger_.entry(stream, next).work;
+            unfinishedWork_ = --unfinishedLaunches_ == 0 ? 0 : unfinishedWork_ - ownWork;
+            sawCut_ |= stamps.status == LaunchStatus::Cut;
+            if (stamps.status != LaunchStatus::Done)
+                continue;
+            sawDone_ = true;
+            work += ownWork;
+            ++launches;
+            time += stamps.end - stamps.start;
+            // In small steps, so that the newest launches count most.
+            if (time >= 1ms)
+                learn();
+        }
+    }
+    learn();
+}
+
+} // namespace qs

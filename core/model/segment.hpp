@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/model/machine.hpp"
+#include "core/model/settings.hpp"
+
+namespace qs {
+
+/// A size that the ramp is about to launch.
+struct Attempt {
+    std::string workload;
+    std::uint64_t items = 0;
+    std::optional<Nanos> predicted;
+    Nanos time{};
+};
+
+/// What a segment is about to run, once the ramp has turned its settings into a size.
+struct SegmentPlan {
+    Settings settings;
+    Watchdog watchdog;
+    std::string itemName;
+    std::uint64_t items = 0;
+    Nanos predicted{};      ///< The mean chunk.
+    Nanos predictedWorst{}; ///< The costliest chunk.
+    Nanos begin{};
+    std::uint32_t launchesPerCall = 1;
+    bool timedByEvents = false; ///< False: the kernels stamp their own start and end.
+};
+
+enum class SegmentEnding { Completed, Interrupted, Refused, Slowed, ClockStep, Failed };
+constexpr auto enumNames(SegmentEnding) {
+    return std::to_array<std::string_view>({"completed", "interrupted", "refused", "slowed", "clock-step", "failed"});
+}
+
+struct SegmentClose {
+    SegmentEnding ending = SegmentEnding::Failed;
+    Nanos end{};
+    std::optional<Nanos> cpuTime;
+    std::uint32_t checkedSamples = 0; ///< Outputs that matched the CPU reference.
+};
+
+/// What the engine knows when it gives up.
+struct Failure {
+    enum class Kind { NoGpu, BadInput, Refused, Driver, WrongOutput };
+
+    Kind kind = Kind::Driver;
+    std::string message;
+    int cudaError = 0;
+    Nanos time{};
+    std::optional<bool> resetLogged; ///< Empty: the system log cannot be read.
+};
+constexpr auto enumNames(Failure::Kind) {
+    return std::to_array<std::string_view>({"no-gpu", "bad-input", "refused", "driver", "wrong-output"});
+}
+
+} // namespace qs

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+namespace qs {
+
+// The system ends a child with its parent, even a child that is stuck inside the driver. Linux arranges that in
+// the child and Windows in the parent, so each side makes its call.
+
+/// On Linux the tie is to the thread that started this process.
+void tieToParent();
+void tieChildToThisProcess(std::int64_t childId);
+
+/// Keeps a terminal's Ctrl-C from reaching a child, whose parent stops it in good order.
+void ignoreInterrupts();
+
+void unsetEnvironmentVariable(const char* name);
+
+/// Lets a command-line program print UTF-8 until it exits.
+void useUtf8Console();
+bool errorStreamIsTerminal();
+
+/// Ends this process at once, running no destructor and no driver's exit handler.
+[[noreturn]] void exitAtOnce(int code);
+
+} // namespace qs

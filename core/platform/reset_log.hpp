@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/time.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qs {
+
+/// The GPU resets in the system's log. Only their ages leave this module, never the log's text.
+struct ResetLog {
+    std::string period;      ///< What the log covers: "in the last 30 days".
+    std::vector<Nanos> ages; ///< Newest first.
+};
+
+/// Empty where the log cannot be read without more rights.
+std::optional<ResetLog> readResetLog();
+
+/// Whether a line of the Linux kernel log reports a watchdog timeout, as opposed to another GPU fault.
+bool isKernelLogTimeout(std::string_view line);
+
+/// The same for a Windows System log event, rendered as XML.
+bool isSystemEventTimeout(std::string_view xml);
+
+/// One reset leaves several entries, moments apart. Sorts them newest first and keeps one for each.
+std::vector<Nanos> distinctResets(std::vector<Nanos> entryAges);
+
+} // namespace qs

@@ -1,0 +1,89 @@
+#pragma once
+
+// The JSON fields of the values that both the record stream and the recording carry.
+
+#include "core/model/json.hpp"
+#include "core/model/segment.hpp"
+#include "core/settings/setting_table.hpp"
+
+namespace qs {
+
+inline Json customJson(const Settings& settings) {
+    Json object = Json::object();
+    for (const SettingSpec& spec : settingTable())
+        object[std::string(spec.key)] = spec.format(settings);
+    return object;
+}
+
+inline void readCustomJson(const Json& json, Settings& settings) {
+    for (const SettingSpec& spec : settingTable())
+        spec.parse(json.at(std::string(spec.key)).get<std::string>(), settings);
+}
+
+void fields(Fact& fact, auto visit) {
+    visit("id", fact.id);
+    visit("label", fact.label);
+    visit("value", fact.value);
+    visit("source", fact.source);
+}
+
+void fields(Watchdog& watchdog, auto visit) {
+    visit("limit_ns", watchdog.limit);
+    visit("configured_ns", watchdog.configured);
+    visit("batched", watchdog.batched);
+    visit("battery", watchdog.battery);
+    requireIntact(watchdog.limit.value_or(1s) > 0ns, "a limit is not positive");
+}
+
+void fields(DeviceEntry& device, auto visit) {
+    visit("id", device.id);
+    visit("name", device.name);
+}
+
+void fields(Machine& machine, auto visit) {
+    visit("device", machine.device);
+    visit("simulated", machine.simulated);
+    visit("watchdog", machine.watchdog);
+    visit("gpus", machine.gpus);
+    visit("facts", machine.facts);
+}
+
+void fields(Attempt& attempt, auto visit) {
+    visit("workload", attempt.workload);
+    visit("items", attempt.items);
+    visit("predicted_ns", attempt.predicted);
+    visit("time_ns", attempt.time);
+    requireIntact(isHostTime(attempt.time), "an attempt's time is out of range");
+}
+
+void fields(SegmentPlan& plan, auto visit) {
+    visit("settings", plan.settings);
+    visit("watchdog", plan.watchdog);
+    visit("item_name", plan.itemName);
+    visit("items", plan.items);
+    visit("predicted_ns", plan.predicted);
+    visit("predicted_worst_ns", plan.predictedWorst);
+    visit("begin_ns", plan.begin);
+    visit("launches_per_call", plan.launchesPerCall);
+    visit("timed_by_events", plan.timedByEvents);
+    requireIntact(isHostTime(plan.begin) && plan.predicted >= 0ns, "a segment's times are out of range");
+}
+
+void fields(SegmentClose& close, auto visit) {
+    visit("ending", close.ending);
+    visit("end_ns", close.end);
+    visit("cpu_ns", close.cpuTime);
+    visit("checked_samples", close.checkedSamples);
+    requireIntact(isHostTime(close.end), "a segment's end is out of range");
+}
+
+void fields(Failure& failure, auto visit) {
+    visit("kind", failure.kind);
+    visit("message", failure.message);
+    visit("cuda_error", failure.cudaError);
+    visit("time_ns", failure.time);
+    visit("reset_logged", failure.resetLogged);
+    requireIntact(isHostTime(failure.time), "a failure's time is out of range");
+}
+
+} // namespace qs

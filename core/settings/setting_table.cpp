@@ -1,0 +1,219 @@
+#include "core/settings/setting_table.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/named_enum.hpp"
+#include "core/base/quantity.hpp"
+#include "core/sync/sync_mode.hpp"
+#include "core/workloads/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace qs {
+namespace {
+
+using Text = std::string_view;
+using Kind = SettingSpec::Kind;
+
+constexpr Text kNone = "none";
+
+bool spells(Text text, Text word) {
+    return lowerCase(trimmed(text)) == word;
+}
+
+std::uint64_t countIn(Text text, std::uint64_t least, std::uint64_t most) {
+    const std::uint64_t count = parseCount(text);
+    if (count < least || count > most)
+        throw Error(fmt::format("{} is out of range. Give {} to {}", formatCount(count), least, formatCount(most)));
+    return count;
+}
+
+std::uint32_t smallCountIn(Text text, std::uint32_t least, std::uint32_t most) {
+    return static_cast<std::uint32_t>(countIn(text, least, most));
+}
+
+Nanos durationIn(Text text, Nanos least, Nanos most) {
+    const Nanos time = parseDuration(text);
+    if (time < least || time > most)
+        throw Error(fmt::format("\"{}\" is out of range. Give {} to {}", printable(trimmed(text)), exactDuration(least),
+                                exactDuration(most)));
+    return time;
+}
+
+std::optional<std::uint64_t> countOr(Text word, Text text) {
+    return spells(text, word) ? std::nullopt : std::optional(countIn(text, 1, kMostLaunches));
+}
+
+std::optional<Nanos> durationOrNone(Text text, Nanos least, Nanos most) {
+    return spells(text, kNone) ? std::nullopt : std::optional(durationIn(text, least, most));
+}
+
+std::string optionalText(std::optional<Nanos> time) {
+    return time ? exactDuration(*time) : std::string(kNone);
+}
+
+std::string optionalText(std::optional<std::uint64_t> count, Text word) {
+    return count ? std::to_string(*count) : std::string(word);
+}
+
+std::string chosen(Text key, Text text) {
+    std::string names;
+    for (const Choice& choice : settingSpec(key).choices) {
+        if (spells(text, choice.name))
+            return std::string(choice.name);
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", choice.name);
+    }
+    throw Error(fmt::format("\"{}\" is unknown. Choose from {}", printable(text), names));
+}
+
+bool switchedOn(Text text) {
+    if (!spells(text, "on") && !spells(text, "off"))
+        throw Error(fmt::format("\"{}\" is neither on nor off", printable(text)));
+    return spells(text, "on");
+}
+
+std::string switchText(bool on) {
+    return on ? "on" : "off";
+}
+
+Chunk parseChunk(Text text) {
+    const std::string typed = lowerCase(trimmed(text));
+    if (typed.find_first_of("abcdefghijklmnopqrstuvwxyz.") == std::string::npos)
+        return countIn(typed, 1, kMostItems);
+    return durationIn(text, 1us, kLongestChunk);
+}
+
+std::string chunkText(const Settings& settings) {
+    const Nanos* time = std::get_if<Nanos>(&settings.chunk);
+    return time != nullptr ? exactDuration(*time) : std::to_string(std::get<std::uint64_t>(settings.chunk));
+}
+
+template <class Entries>
+std::vector<Choice> choicesFrom(const Entries& entries) {
+    std::vector<Choice> choices;
+    choices.reserve(entries.size());
+    for (const auto* entry : entries)
+        choices.push_back({entry->name, entry->meaning});
+    return choices;
+}
+
+std::vector<SettingSpec> makeTable() {
+    return {
+        {"workload", "Workload", Kind::Choice, "The kernel to run.",
+         [](Text text, Settings& s) { s.workload = chosen("workload", text); },
+         [](const Settings& s) { return s.workload; }, choicesFrom(workloads())},
+        {"chunk", "Chunk", Kind::TimeOrItems,
+         "The work in one launch: the GPU time that it should take (2ms), or a count of items (4096).",
+         [](Text text, Settings& s) { s.chunk = parseChunk(text); }, chunkText},
+        {"sync", "Sync mode", Kind::Choice, "How the CPU waits for the GPU.",
+         [](Text text, Settings& s) { s.sync = chosen("sync", text); }, [](const Settings& s) { return s.sync; },
+         choicesFrom(syncModes())},
+        {"sync_every", "Sync every", Kind::Count, "The launches between two waits, or \"never\".",
+         [](Text text, Settings& s) { s.syncEvery = countOr("never", text); },
+         [](const Settings& s) { return optionalText(s.syncEvery, "never"); }},
+        {"ahead", "Ahead", Kind::Count,
+         "How many groups of launches stay queued while the CPU waits, so that the GPU does not go idle.",
+         [](Text text, Settings& s) { s.ahead = smallCountIn(text, 0, 64); },
+         [](const Settings& s) { return std::to_string(s.ahead); }},
+        {"streams", "Streams", Kind::Count, "Launches take turns on this many CUDA streams.",
+         [](Text text, Settings& s) { s.streams = smallCountIn(text, 1, kMostStreams); },
+         [](const Settings& s) { return std::to_string(s.streams); }},
+        {"flush", "Flush", Kind::Choice, "A query after each launch, which prompts a Windows driver to send its batch.",
+         [](Text text, Settings& s) { s.flush = enumNamed<Flush>(chosen("flush", text)).value(); },
+         [](const Settings& s) { return std::string(nameOf(s.flush)); },
+         std::vector<Choice>{
+             {"none", "No query."}, {"stream", "Query the stream."}, {"event", "Record an event and query it."}}},
+        {"pause", "Pause", Kind::Duration, "The CPU sleeps this long after each launch call, as if it had other work.",
+         [](Text text, Settings& s) { s.pause = spells(text, "0") ? 0ns : durationIn(text, 0s, 10s); },
+         [](const Settings& s) { return exactDuration(s.pause); }},
+        {"graph", "CUDA graph", Kind::Switch, "Submit each group of launches as one CUDA graph.",
+         [](Text text, Settings& s) { s.graph = switchedOn(text); },
+         [](const Settings& s) { return switchText(s.graph); }},
+        {"cpu_load", "CPU load", Kind::Count, "Busy threads that compete with the launching thread for the cores.",
+         [](Text text, Settings& s) { s.cpuLoad = smallCountIn(text, 0, 256); },
+         [](const Settings& s) { return std::to_string(s.cpuLoad); }},
+        {"memory", "Memory", Kind::Choice, "Where the workload's buffers live.",
+         [](Text text, Settings& s) { s.memory = enumNamed<Memory>(chosen("memory", text)).value(); },
+         [](const Settings& s) { return std::string(nameOf(s.memory)); },
+         std::vector<Choice>{{"device", "Plain video memory."}, {"managed", "Managed (unified) memory."}}},
+        {"limit", "Limit", Kind::Duration,
+         "Guard and judge as if a Windows watchdog allowed this long. It can lower this PC's limit, never raise it.",
+         [](Text text, Settings& s) { s.limit = durationOrNone(text, 100ms, 60s); },
+         [](const Settings& s) { return optionalText(s.limit); }},
+        {"unguarded", "Unguarded", Kind::Switch,
+         "Switch the guard off, to watch a timeout happen. Simulated devices only.",
+         [](Text text, Settings& s) { s.unguarded = switchedOn(text); },
+         [](const Settings& s) { return switchText(s.unguarded); }},
+        {"launches", "Launches", Kind::Count, "End after this many launches.",
+         [](Text text, Settings& s) { s.launches = countOr(kNone, text); },
+         [](const Settings& s) { return optionalText(s.launches, kNone); }},
+        {"duration", "Duration", Kind::Duration, "End after this long.",
+         [](Text text, Settings& s) { s.duration = durationOrNone(text, 1ms, kLongestRun); },
+         [](const Settings& s) { return optionalText(s.duration); }},
+    };
+}
+
+std::string inWords(const SettingSpec& spec, const Settings& settings) {
+    if (spec.kind != Kind::TimeOrItems)
+        return fmt::format("{} {}", lowerCase(spec.label), spec.format(settings));
+    const Nanos* time = std::get_if<Nanos>(&settings.chunk);
+    return "chunk " +
+           (time != nullptr ? formatDuration(*time) : formatCount(std::get<std::uint64_t>(settings.chunk)) + " items");
+}
+
+bool isEssential(const SettingSpec& spec) {
+    return spec.key == "workload" || spec.key == "chunk" || spec.key == "sync";
+}
+
+template <class Wanted>
+std::string listSettings(const Settings& settings, Wanted wanted) {
+    std::string words;
+    for (const SettingSpec& spec : settingTable())
+        if (wanted(spec))
+            words += (words.empty() ? "" : ", ") + inWords(spec, settings);
+    return words;
+}
+
+} // namespace
+
+std::string SettingSpec::flag() const {
+    std::string name = "--" + std::string(key);
+    std::replace(name.begin(), name.end(), '_', '-');
+    return name;
+}
+
+std::span<const SettingSpec> settingTable() {
+    static const std::vector<SettingSpec> table = makeTable();
+    return table;
+}
+
+const SettingSpec& settingSpec(std::string_view key) {
+    const auto table = settingTable();
+    const auto spec = std::ranges::find(table, key, &SettingSpec::key);
+    if (spec == table.end())
+        throw std::logic_error("no setting is called " + std::string(key));
+    return *spec;
+}
+
+std::string commandLine(std::string_view device, const Settings& settings) {
+    const bool needsQuotes =
+        device.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789:") != std::string_view::npos;
+    std::string line = fmt::format("queuescope run --device {0}{1}{0}", needsQuotes ? "\"" : "", device);
+    for (const SettingSpec& spec : settingTable())
+        if (isEssential(spec) || spec.format(settings) != spec.format({}))
+            line += " " + spec.flag() + (spec.kind == Kind::Switch ? "" : " " + spec.format(settings));
+    return line;
+}
+
+std::string describeChange(const Settings& before, const Settings& after) {
+    return listSettings(after, [&](const SettingSpec& spec) { return spec.format(before) != spec.format(after); });
+}
+
+std::string describeSettings(const Settings& settings) {
+    return listSettings(settings, [&](const SettingSpec& spec) {
+        return isEssential(spec) || spec.format(settings) != spec.format({});
+    });
+}
+
+} // namespace qs

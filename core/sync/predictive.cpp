@@ -1,0 +1,44 @@
+#include "core/sync/sync_mode.hpp"
+#include "core/sync/waiter.hpp"
+
+#include <algorithm>
+
+namespace qs {
+namespace {
+
+class PredictiveWaiter final : public Waiter {
+public:
+    using Waiter::Waiter;
+
+    void wait(Fence& fence, Nanos expectedEnd) override {
+        Host& host = setup().host;
+        bool overslept = false;
+        // The first query also sends a Windows batch. Long sleeps are split so that dropped work is noticed.
+        bool done = passed(fence);
+        while (!done) {
+            const Nanos left = expectedEnd - margin_ - host.now();
+            if (left < kShortestSleep)
+                break;
+            host.sleep(std::min(left, kLongestSleep));
+            overslept = done = passed(fence);
+        }
+        if (!done)
+            Waiter::wait(fence, expectedEnd);
+        // The margin settles where one wait in five oversleeps, whatever this PC's timer and the prediction's error.
+        margin_ = std::clamp<Nanos>(scaled(margin_, overslept ? 1.12 : 0.97), 10us, 10s);
+    }
+
+private:
+    static constexpr Nanos kShortestSleep = 20us;
+    static constexpr Nanos kLongestSleep = 50ms;
+
+    Nanos margin_ = 150us;
+};
+
+} // namespace
+
+const SyncMode kPredictiveSync{
+    "predictive", "Sleeps for most of the expected time, then spins: a fast wake-up for little CPU.", CU_CTX_SCHED_SPIN,
+    [](WaitSetup setup) -> std::unique_ptr<Waiter> { return std::make_unique<PredictiveWaiter>(std::move(setup)); }};
+
+} // namespace qs

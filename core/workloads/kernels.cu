@@ -1,0 +1,151 @@
+#include "core/workloads/protocol.hpp"
+#include "core/workloads/workload_list.hpp"
+
+namespace qs {
+namespace {
+
+__device__ __forceinline__ Word deviceNow() {
+    Word now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+/// Reads the clock only once `loaded` has arrived; otherwise the read could overtake the load.
+struct ClockAfterLoad {
+    __device__ Word operator()(Word loaded) const {
+        Word now = 0;
+        if (loaded != ~Word{0})
+            now = deviceNow();
+        return now;
+    }
+};
+
+/// Called by one thread of each block, after all of the block's work.
+__device__ void endBlock(const LaunchArgs& args, Word blockStart, bool cut) {
+    const Word now = deviceNow();
+    atomicMax(&ownEnd(args), cut ? now | kCutBit : now);
+    if ((args.flags & PublishOwn) != 0) {
+        Word& blocksDone = streamState(args).blocksDone;
+        __threadfence();
+        if (atomicAdd(&blocksDone, 1) == gridDim.x - 1) {
+            __threadfence();
+            storeWord(blocksDone, 0);
+            publishEnd(args, ownEnd(args));
+        }
+    }
+    // A launch of one long pass has no other chance to wind the busy clock.
+    if (now - blockStart > kPollNanos && now >= loadWord(args.state->nextPoll) + kPollNanos)
+        mustHalt(args, blockStart, now, ClockAfterLoad{});
+}
+
+template <class Workload>
+__device__ bool watchClock(const LaunchArgs& args, Word start) {
+    if (threadIdx.x > 0) {
+        if (threadIdx.x - 32 < kSampleSlots) {
+            const Word index = sampledIndex(threadIdx.x - 32, args.count, args.sampleShift);
+            const Word item = (args.first + index) % Workload::kTotalItems;
+            if (index < args.count)
+                keepSample(args, index, item, Workload::lane(item, 0, args.input));
+        }
+        return false;
+    }
+    const Word length = args.count * 1000;
+    // A poll takes a few microseconds, so none may begin in the last stretch.
+    constexpr Word kLastStretch = 8000;
+    Word now = start;
+    do {
+        if (mustHalt(args, start, now, ClockAfterLoad{}))
+            return true;
+        now = deviceNow();
+    } while (now - start + kLastStretch < length);
+    while (now - start < length)
+        now = deviceNow();
+    return false;
+}
+
+template <class Workload>
+__device__ bool workThroughItems(const LaunchArgs& args, Word start) {
+    constexpr std::uint32_t kItemsPerPass = kBlockThreads / Workload::kLanes;
+    const std::uint32_t lane = threadIdx.x % Workload::kLanes;
+    std::uint32_t checksum = 0;
+    bool cut = false;
+    for (Word pass = Word{blockIdx.x} * kItemsPerPass; pass < args.count; pass += Word{gridDim.x} * kItemsPerPass) {
+        cut = __syncthreads_or(threadIdx.x == 0 && mustHalt(args, start, deviceNow(), ClockAfterLoad{})) != 0;
+        if (cut)
+            break;
+        const Word index = pass + threadIdx.x / Workload::kLanes;
+        if (index >= args.count)
+            continue;
+        const Word item = (args.first + index) % Workload::kTotalItems;
+        std::uint32_t result = Workload::lane(item, lane, static_cast<const Quad*>(args.input));
+        for (std::uint32_t distance = Workload::kLanes / 2; distance > 0; distance /= 2)
+            result += __shfl_down_sync(~0U, result, distance);
+        checksum ^= result;
+        if (lane == 0)
+            keepSample(args, index, item, result);
+    }
+    // Never true, which the compiler cannot know; else it would work out the sampled items alone.
+    if (checksum == args.flags && args.count == 0)
+        args.samples[0] = checksum;
+    __syncthreads();
+    return cut;
+}
+
+template <class Workload>
+__device__ void runChunk(const LaunchArgs& args) {
+    const Word start = threadIdx.x == 0 ? deviceNow() : 0;
+    if (threadIdx.x == 0 && blockIdx.x == 0)
+        publishStart(args, start);
+#ifdef QS_TEST_TRAP_ITEMS
+    if (args.count == QS_TEST_TRAP_ITEMS && args.first > 10 * args.count)
+        __trap();
+#endif
+    bool cut;
+    if constexpr (Workload::kItemsAreMicroseconds)
+        cut = watchClock<Workload>(args, start);
+    else
+        cut = workThroughItems<Workload>(args, start);
+    if (threadIdx.x == 0)
+        endBlock(args, start, cut);
+}
+
+} // namespace
+
+#define QS_KERNEL(entry, Workload)                                                                                     \
+    extern "C" __global__ void __launch_bounds__(kBlockThreads) entry(const LaunchArgs args) {                         \
+        runChunk<Workload>(args);                                                                                      \
+    }
+QS_WORKLOADS(QS_KERNEL)
+
+/// Publishes the end that a stream's last launch left behind.
+extern "C" __global__ void qs_publish(const LaunchArgs args) {
+    publishPrevious(args);
+}
+
+extern "C" __global__ void qs_fill(const LaunchArgs args) {
+    const Word index = Word{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (index < args.count)
+        args.input[args.first + index] = InputPattern{}[static_cast<std::uint32_t>(args.first + index)];
+}
+
+/// Answers the beacon until the host has what it needs, and reports the smallest step of the clock.
+extern "C" __global__ void qs_align(const LaunchArgs args) {
+    const Word start = deviceNow();
+    Word step = kAlignDeadlineNanos;
+    Word previous = start;
+    for (int changes = 0; changes < 8;) {
+        const Word now = deviceNow();
+        if (now != previous) {
+            step = min(step, now - previous);
+            previous = now;
+            ++changes;
+        }
+    }
+    storeWord(args.mailbox->timerStep, step);
+    do {
+        for (int round = 0; round < 8; ++round)
+            answerBeacon(*args.mailbox, ClockAfterLoad{});
+    } while (loadWord(args.mailbox->aligned) == 0 && deviceNow() - start < kAlignDeadlineNanos);
+}
+
+} // namespace qs

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/workloads/device_code.hpp"
+
+namespace qs {
+
+struct MemoryWorkload : WorkloadDefaults {
+    static constexpr const char* kName = "memory";
+    static constexpr const char* kMeaning = "Streams through 128 MiB of video memory; an item reads 256 bytes.";
+    static constexpr std::uint32_t kInputQuads = 1U << 23U;
+    static constexpr double kSimulatedItemNanos = 0.07;
+    static constexpr double kSimulatedLeastNanos = 3000;
+
+    template <class Input>
+    static QS_SHARED std::uint32_t lane(std::uint64_t item, std::uint32_t /*lane*/, Input input) {
+        constexpr std::uint32_t kReads = 16;
+        std::uint32_t sum = 0;
+        for (std::uint32_t read = 0; read < kReads; ++read) {
+            const Quad quad =
+                input[static_cast<std::uint32_t>(item % (kInputQuads / kReads)) + read * (kInputQuads / kReads)];
+            sum += quad.a + quad.b + quad.c + quad.d;
+        }
+        return sum;
+    }
+};
+
+} // namespace qs

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/workloads/device_code.hpp"
+
+namespace qs {
+
+struct SpikyWorkload : WorkloadDefaults {
+    static constexpr const char* kName = "spiky";
+    static constexpr const char* kMeaning = "Mostly even, with rare stretches of items that cost six times as much.";
+    static constexpr double kSimulatedItemNanos = 0.085;
+    static constexpr double kSimulatedLeastNanos = 5600;
+
+    static QS_SHARED std::uint32_t steps(std::uint64_t item) {
+        const auto stretch = static_cast<std::uint32_t>(item / (kTotalItems / 1024));
+        return scramble(stretch) % 40 == 0 ? 6 * 512 : 512;
+    }
+
+    template <class Input>
+    static QS_SHARED std::uint32_t lane(std::uint64_t item, std::uint32_t /*lane*/, Input /*input*/) {
+        return churn(item, steps(item));
+    }
+
+    static double relativeCost(std::uint64_t item) { return steps(item); }
+};
+
+} // namespace qs

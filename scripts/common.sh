@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Paths and package installation shared by every ./dev command.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${QUEUESCOPE_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/queuescope-build}
+mkdir -p "$cache"
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf 'dev: %s\n' "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+need_packages() {
+    local missing=() package
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# need_python_tools REQUIREMENT...: installs them into the private environment at $cache/python.
+need_python_tools() {
+    need_packages python3-venv ca-certificates
+    [ -x "$cache/python/bin/pip" ] || /usr/bin/python3 -m venv "$cache/python"
+    "$cache/python/bin/pip" install --quiet "$@"
+}
+
+# Neither Debian 12 nor Ubuntu 24.04 packages a conda client, so PyPI's rattler fetches one.
+need_micromamba() {
+    PATH=$PATH:$cache/micromamba/bin
+    command -v micromamba >/dev/null && return 0
+    say "Installing micromamba"
+    need_python_tools 'py-rattler==0.30.*'
+    "$cache/python/bin/python" "$root/scripts/install_micromamba.py" "$cache/micromamba"
+}
+
+# need_conda NAME SPEC...: installs conda-forge packages into $cache/NAME.
+need_conda() {
+    local prefix=$cache/$1
+    shift
+    [ "$(cat "$prefix/.specs" 2>/dev/null)" = "$*" ] && return 0
+    need_micromamba
+    say "Installing $* from conda-forge"
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --root-prefix "$cache/mamba" --prefix "$prefix" \
+        --override-channels --channel conda-forge "$@"
+    echo "$*" >"$prefix/.specs"
+}
+
+# CUDA 12.9 is the only compiler that reaches from Maxwell to Blackwell.
+need_cuda() {
+    if [ -z "${QUEUESCOPE_NVCC:-}" ]; then
+        need_conda cuda cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-nvml-dev cuda-cuobjdump
+        QUEUESCOPE_NVCC=$cache/cuda/bin/nvcc
+    fi
+    export QUEUESCOPE_NVCC
+}
+
+need_build_tools() {
+    need_packages g++ cmake ninja-build ccache git file xz-utils qt6-base-dev qt6-qpa-plugins libgl-dev \
+        qt6-charts-dev libqcustomplot-dev libsqlite3-dev libcli11-dev nlohmann-json3-dev libfmt-dev libgtest-dev libgmock-dev \
+        librapidcheck-dev fonts-dejavu-core
+    need_cuda
+    export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+}
