@@ -1,0 +1,18 @@
+add_executable(queuescope-engine engine_main.cpp)
+target_link_libraries(queuescope-engine PRIVATE qs_engine qs_kernels)
+
+add_executable(queuescope
+    cli/info_command.cpp
+    cli/main.cpp
+    cli/outputs.cpp
+    cli/recording_commands.cpp
+    cli/run_command.cpp
+    cli/terminal.cpp)
+target_link_libraries(queuescope PRIVATE qs_core CLI11::CLI11)
+add_dependencies(queuescope queuescope-engine)
+
+if(QUEUESCOPE_WINDOW)
+    add_executable(queuescope-gui WIN32 gui_main.cpp)
+    target_link_libraries(queuescope-gui PRIVATE qs_ui)
+    add_dependencies(queuescope-gui queuescope-engine)
+endif()

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/stored_run.hpp"
+
+namespace qs {
+
+struct CauseEvidence {
+    int cudaError = 0;            ///< 0 if the engine died without one.
+    std::optional<Nanos> stretch; ///< The most that the watchdog can have counted.
+    std::optional<Nanos> limit;   ///< The PC's real one; --limit trips nothing.
+    std::optional<bool> resetLogged;
+};
+
+Cause judgeCause(const CauseEvidence& evidence);
+
+/// The engine reported an error from the driver, or a wrong output.
+RunEnding endingAfterFailure(const Run& run, const Failure& failure, const std::optional<LaunchInFlight>& inFlight);
+
+/// The engine died or hung without a word. `what` says which.
+RunEnding endingAfterDeath(const Run& run, const std::string& what, std::optional<bool> resetLogged,
+                           const std::optional<LaunchInFlight>& inFlight);
+
+/// The recording just stops.
+RunEnding endingOfInterruptedRun(const Run& run, const std::optional<LaunchInFlight>& inFlight);
+
+} // namespace qs

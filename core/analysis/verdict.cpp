@@ -1,0 +1,119 @@
+#include "core/analysis/verdict.hpp"
+
+#include "core/base/quantity.hpp"
+
+#include <fmt/core.h>
+
+namespace qs {
+namespace {
+
+std::string shareOf(Nanos exposure, Nanos limit) {
+    const double percent = 100 * ratio(exposure, limit);
+    if (percent >= 200)
+        return fmt::format("{:.1f} times the {} limit", percent / 100, formatDuration(limit));
+    return percent < 0.1
+               ? fmt::format("under 0.1% of the {} limit", formatDuration(limit))
+               : fmt::format("{:.{}f}% of the {} limit", percent, percent < 10 ? 1 : 0, formatDuration(limit));
+}
+
+std::string marginRule(const Watchdog& watchdog) {
+    return fmt::format("safe is under {}{}", formatDuration(safeExposure(watchdog).value_or(0ns)),
+                       watchdog.battery ? " on a PC with a battery" : "");
+}
+
+Judgement judgeRefusal(const SegmentPlan& plan) {
+    const std::string size = fmt::format("{} {}", formatCount(plan.items), plan.itemName);
+    if (!plan.watchdog.limit || plan.settings.unguarded)
+        return {Verdict::CannotTell,
+                fmt::format("Not launched: {} would take about {}, and QueueScope runs no chunk over {}.", size,
+                            formatDuration(plan.predictedWorst), formatDuration(kLongestChunk))};
+    return {Verdict::AtRisk,
+            fmt::format("At risk, so not launched: {} would take about {}, {}. Choose a smaller chunk; {}.", size,
+                        formatDuration(plan.predictedWorst), shareOf(plan.predictedWorst, *plan.watchdog.limit),
+                        marginRule(plan.watchdog))};
+}
+
+Judgement judgeRisk(const Segment& segment, Nanos exposure, Nanos limit) {
+    const Watchdog& watchdog = segment.plan.watchdog;
+    const bool piledUp = watchdog.batched && exposure > segment.figures.longestKernel.value * 3 / 2;
+    return {Verdict::AtRisk,
+            fmt::format("At risk: {} {}{}, {}; {}.", piledUp ? "queued work piles up to" : "one launch ran for",
+                        formatDuration(exposure), segment.figures.guardWaits.count > 0 ? " without the guard" : "",
+                        shareOf(exposure, limit), marginRule(watchdog))};
+}
+
+std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
+    const Segment& segment = run.segments[index];
+    if (run.state.lostRecords > 0)
+        return fmt::format("{} records were lost", formatCount(run.state.lostRecords));
+    if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->failed())
+        return "the run broke off, so part of the work was not seen";
+    if (segment.figures.untimed > 0)
+        return fmt::format("a clock stepped, and {} launches could not be timed", formatCount(segment.figures.untimed));
+    if (segment.figures.done == 0)
+        return segment.close ? "no launch finished" : "no launch has finished yet";
+    return std::nullopt;
+}
+
+Judgement judgeWithoutLimit(const Segment& segment) {
+    const Watchdog windows = segment.plan.watchdog.loweredTo(kWindowsLimit);
+    const Nanos backlog = segment.figures.backlog.value;
+    return {Verdict::Safe,
+            fmt::format(
+                "Safe here, because this GPU has no watchdog. Under Windows, this work would {}: {} of exposure, {}.",
+                backlog < safeExposure(windows) ? "also be safe" : "be at risk", formatDuration(backlog),
+                shareOf(backlog, kWindowsLimit))};
+}
+
+} // namespace
+
+std::optional<Nanos> safeExposure(const Watchdog& watchdog) {
+    return watchdog.limit ? std::optional(*watchdog.limit / watchdog.marginDivisor()) : std::nullopt;
+}
+
+std::optional<Peak> exposureOf(const Segment& segment) {
+    if (segment.endedBy(SegmentEnding::Refused))
+        return Peak{segment.plan.predictedWorst, segment.plan.begin};
+    const Peak& peak = segment.plan.watchdog.batched ? segment.figures.backlog : segment.figures.longestKernel;
+    return peak.value > 0ns ? std::optional(peak) : std::nullopt;
+}
+
+Judgement judgeSegment(const Run& run, std::size_t index) {
+    const Segment& segment = run.segments[index];
+    const Watchdog& watchdog = segment.plan.watchdog;
+    if (segment.endedBy(SegmentEnding::Refused))
+        return judgeRefusal(segment.plan);
+    const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
+    if (watchdog.limit && exposure >= safeExposure(watchdog))
+        return judgeRisk(segment, exposure, *watchdog.limit);
+    if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
+        return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
+    if (const auto gap = gapInEvidence(run, index))
+        return {Verdict::CannotTell, "Cannot tell: " + *gap + "."};
+    if (!watchdog.limit)
+        return judgeWithoutLimit(segment);
+    return {Verdict::Safe, fmt::format("Safe for this workload: the worst exposure was {}, {}.",
+                                       formatDuration(exposure), shareOf(exposure, *watchdog.limit))};
+}
+
+Judgement judgeRun(const Run& run) {
+    if (run.segments.empty() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
+        return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
+    Judgement worst{Verdict::CannotTell, "Cannot tell: nothing was measured."};
+    std::optional<std::pair<Verdict, Nanos>> worstRank;
+    for (std::size_t index = 0; index < run.segments.size(); ++index) {
+        const Segment& segment = run.segments[index];
+        Judgement judgement = judgeSegment(run, index);
+        // A setting that a slider only passed through says nothing either way.
+        if (judgement.verdict == Verdict::CannotTell && segment.figures.done == 0 &&
+            segment.endedBy(SegmentEnding::Interrupted) && index + 1 < run.segments.size())
+            continue;
+        if (const std::pair rank{judgement.verdict, segment.figures.backlog.value}; !worstRank || rank > *worstRank) {
+            worstRank = rank;
+            worst = std::move(judgement);
+        }
+    }
+    return worst;
+}
+
+} // namespace qs

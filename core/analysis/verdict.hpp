@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/model/run.hpp"
+
+namespace qs {
+
+/// In rising order of concern.
+enum class Verdict { Safe, CannotTell, AtRisk };
+constexpr auto enumNames(Verdict) {
+    return std::to_array<std::string_view>({"safe", "cannot-tell", "at-risk"});
+}
+
+struct Judgement {
+    Verdict verdict = Verdict::CannotTell;
+    std::string sentence;
+};
+
+/// The most that the watchdog could count as one stretch. For a refused chunk, the prediction.
+std::optional<Peak> exposureOf(const Segment& segment);
+
+/// Exposure must stay under this to be safe.
+std::optional<Nanos> safeExposure(const Watchdog& watchdog);
+
+/// Judges one setting by itself.
+Judgement judgeSegment(const Run& run, std::size_t index);
+
+/// The judgement of the worst segment.
+Judgement judgeRun(const Run& run);
+
+} // namespace qs

@@ -1,0 +1,93 @@
+#include "core/export/launch_csv.hpp"
+
+#include "core/base/named_enum.hpp"
+
+namespace qs {
+namespace {
+
+// Scripts rely on these. Add new columns at the end only.
+constexpr std::array kColumns{"launch",       "segment",    "stream",        "kernel",       "items",   "status",
+                              "submit_us",    "launch_us",  "queue_wait_us", "gpu_us",       "wake_us", "queue_depth",
+                              "cpu_core_pct", "sync",       "sync_every",    "ahead",        "device",  "simulated",
+                              "gpu_start_us", "gpu_end_us", "wait_us",       "guard_wait_us"};
+
+std::optional<Nanos> lengthOf(const std::optional<Span>& span) {
+    return span ? std::optional(span->length()) : std::nullopt;
+}
+
+class CpuAtTime {
+public:
+    explicit CpuAtTime(const Run& run) : windows_(run.counter(CounterKind::CpuPercent)) {}
+
+    /// Times must not go back.
+    std::optional<double> at(Nanos time) {
+        while (next_ < windows_.size() && windows_[next_].window.end < time)
+            ++next_;
+        return next_ < windows_.size() && windows_[next_].window.begin <= time ? std::optional(windows_[next_].value)
+                                                                               : std::nullopt;
+    }
+
+private:
+    const std::vector<Counter>& windows_;
+    std::size_t next_ = 0;
+};
+
+void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLaunch& launch,
+              std::optional<double> cpu) {
+    const Settings& settings = run.segments[segment].plan.settings;
+    csv.count(launch.id);
+    csv.count(segment);
+    csv.count(launch.stream);
+    csv.text(run.kernelName(launch.kernel));
+    csv.count(launch.items);
+    csv.text(nameOf(launch.status));
+    csv.micros(launch.call.begin);
+    csv.micros(launch.launchTime());
+    csv.micros(launch.queueWait());
+    csv.micros(launch.gpuTime);
+    csv.micros(launch.wake);
+    csv.count(launch.depth);
+    csv.number(cpu);
+    csv.text(settings.sync);
+    if (settings.syncEvery)
+        csv.count(*settings.syncEvery);
+    else
+        csv.text("never");
+    csv.count(settings.ahead);
+    csv.text(run.machine.device.id);
+    csv.text(run.machine.simulated ? "true" : "false");
+    csv.micros(launch.start);
+    csv.micros(launch.end);
+    csv.micros(lengthOf(launch.wait));
+    csv.micros(lengthOf(launch.guardWait));
+    csv.endRow();
+}
+
+} // namespace
+
+void exportLaunchCsv(const StoredRun& stored, const QString& path, bool overwrite, CsvDialect dialect,
+                     const ExportProgress& progress) {
+    if (isSameFile(path, stored.path))
+        throw cannotWrite(path, "it is the recording itself");
+    OutputFile file(path, overwrite);
+    CsvWriter csv(dialect);
+    for (const char* column : kColumns)
+        csv.text(column);
+    csv.endRow();
+
+    CpuAtTime cpu(stored.run);
+    double rows = 0;
+    forEachTimedLaunch(stored, [&](std::size_t segment, const TimedLaunch& launch) {
+        writeRow(csv, stored.run, segment, launch, cpu.at(launch.call.begin));
+        ++rows;
+        if (csv.buffer().size() < (1U << 20U))
+            return;
+        file.write(csv.buffer());
+        csv.buffer().clear();
+        reportProgress(progress, rows / std::max(rows, static_cast<double>(stored.run.launches())));
+    });
+    file.write(csv.buffer());
+    file.commit();
+}
+
+} // namespace qs

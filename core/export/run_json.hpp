@@ -1,0 +1,16 @@
+#pragma once
+
+// What --json prints. docs/json.md describes it; fields are only ever added.
+
+#include "core/model/run.hpp"
+
+namespace qs {
+
+inline constexpr int kJsonSchemaVersion = 1;
+
+std::string runJson(const Run& run);
+
+/// `problem` says why the device cannot be used, if it cannot.
+std::string infoJson(const Machine& machine, const std::optional<std::string>& problem);
+
+} // namespace qs

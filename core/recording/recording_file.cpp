@@ -1,0 +1,200 @@
+#include "core/recording/recording_file.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/named_enum.hpp"
+#include "core/base/quantity.hpp"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QUrl>
+#include <QtEndian>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+namespace qs {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x51534350; // "QSCP"
+constexpr std::string_view kSchema =
+    "CREATE TABLE parts (run INTEGER NOT NULL, kind TEXT NOT NULL, segment INTEGER NOT NULL, part INTEGER NOT NULL, "
+    "begin_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL, count INTEGER NOT NULL, row_check INTEGER NOT NULL, "
+    "data_check INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (run, kind, segment, part))";
+
+[[noreturn]] void fail(const QString& path, const std::string& what) {
+    throw Error(printable(QDir::toNativeSeparators(path).toStdString()) + " " + what);
+}
+
+std::int64_t checksum(std::string_view bytes) {
+    return qChecksum(QByteArrayView(bytes.data(), static_cast<qsizetype>(bytes.size())));
+}
+
+std::int64_t rowCheck(const Part& part) {
+    return checksum(fmt::format("{},{},{},{},{},{},{}", part.key.run, nameOf(part.key.kind), part.key.segment,
+                                part.key.index, part.span.begin.count(), part.span.end.count(), part.count));
+}
+
+std::int64_t asInteger(std::size_t value) {
+    return static_cast<std::int64_t>(value);
+}
+
+/// SQLite takes an empty or cut file for a database, or calls it malformed; the header says more.
+void checkHeader(const QString& path) {
+    const QFileInfo info(path);
+    if (!info.exists())
+        fail(path, "does not exist.");
+    if (!info.isFile())
+        fail(path, "is not a file.");
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        fail(path, "cannot be read: " + file.errorString().toStdString() + ".");
+    const QByteArray header = file.read(100);
+    const QByteArray magic("SQLite format 3");
+    if (header.isEmpty())
+        fail(path, "is empty. If it was sent to you, ask for it again.");
+    if (!magic.startsWith(header.left(magic.size())) ||
+        (header.size() == 100 && qFromBigEndian<qint32>(header.data() + 68) != kApplicationId))
+        fail(path, "is not a QueueScope recording.");
+    const auto promisedSize = [&] {
+        return qint64{qFromBigEndian<quint16>(header.data() + 16)} * qFromBigEndian<quint32>(header.data() + 28);
+    };
+    if (header.size() < 100 || (info.size() < promisedSize() && !hasJournal(path)))
+        fail(path, "is cut short. If it was sent to you, ask for it again.");
+}
+
+std::string uriFor(const QString& path, RecordingFile::Mode mode) {
+    // Opening and closing a file drops this process's POSIX locks on it, so a file in use is left to SQLite alone.
+    if (mode != RecordingFile::Mode::Create && !hasJournal(path))
+        checkHeader(path);
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    // Immutable: no lock or journal is made beside the file, which may be in a read-only place.
+    const bool immutable = mode == RecordingFile::Mode::Read && !hasJournal(path);
+    return std::string(absolute.startsWith('/') ? "file://" : "file:///") +
+           QUrl::toPercentEncoding(absolute, "/:").toStdString() + (immutable ? "?immutable=1" : "");
+}
+
+} // namespace
+
+template <class Action>
+auto RecordingFile::explained(Action action) const {
+    try {
+        return action();
+    } catch (const SqliteError& error) {
+        if (error.code() == SQLITE_FULL)
+            fail(path_, "cannot be written: the disk is full.");
+        if (error.code() == SQLITE_CORRUPT || error.code() == SQLITE_NOTADB || error.code() == SQLITE_ERROR)
+            explainDamage("its database is malformed");
+        fail(path_, fmt::format("cannot be {}: {}.", writable_ ? "written" : "read", error.what()));
+    }
+}
+
+RecordingFile::RecordingFile(QString path, Mode mode)
+    : path_(std::move(path)), writable_(mode != Mode::Read),
+      database_(explained([&] { return Database(uriFor(path_, mode), writable_); })) {
+    explained([&] {
+        if (mode == Mode::Create)
+            database_.execute(fmt::format(
+                "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {}; COMMIT",
+                kApplicationId, kRecordingVersion, kSchema));
+        // One transaction for a reader's whole life: a recording that is still being written stays consistent.
+        if (mode == Mode::Read)
+            database_.execute("BEGIN");
+        checkFormat();
+        // A checkpoint at every commit keeps the main file whole even if it is copied without its journal.
+        if (writable_)
+            database_.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1");
+    });
+}
+
+void RecordingFile::checkFormat() const {
+    if (database_.queryInteger("PRAGMA application_id") != kApplicationId)
+        fail(path_, "is not a QueueScope recording.");
+    const std::int64_t version = database_.queryInteger("PRAGMA user_version");
+    if (version > kRecordingVersion)
+        fail(path_,
+             fmt::format("was made by a newer QueueScope (format {}; this one reads up to {}). Update QueueScope.",
+                         version, kRecordingVersion));
+    Statement schema = database_.prepare("SELECT sql FROM sqlite_master WHERE name = 'parts'");
+    if (version < 1 || !schema.step() || schema.bytes(0) != kSchema)
+        explainDamage("its table is not the expected one");
+}
+
+void RecordingFile::explainDamage(const char* detail) const {
+    fail(path_, fmt::format("is damaged: {}. If it was sent to you, ask for it again.", detail));
+}
+
+void RecordingFile::put(std::span<const Part> parts) {
+    explained([&] {
+        if (database_.inTransaction())
+            database_.execute("ROLLBACK");
+        database_.execute("BEGIN");
+        Statement insert = database_.prepare("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        for (const Part& part : parts)
+            insert
+                .with(asInteger(part.key.run), nameOf(part.key.kind), asInteger(part.key.segment),
+                      asInteger(part.key.index), part.span.begin.count(), part.span.end.count(), part.count,
+                      rowCheck(part), checksum(part.data), Statement::Blob{part.data})
+                .step();
+        database_.execute("COMMIT");
+    });
+}
+
+void RecordingFile::seal() {
+    explained([&] { database_.execute("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA journal_mode = MEMORY"); });
+}
+
+std::string RecordingFile::read(PartKey key) const {
+    return explained([&] {
+        Statement select = database_.prepare(
+            "SELECT data_check, data FROM parts WHERE run = ? AND kind = ? AND segment = ? AND part = ?");
+        requireIntact(
+            select.with(asInteger(key.run), nameOf(key.kind), asInteger(key.segment), asInteger(key.index)).step(),
+            "a part is missing");
+        requireIntact(select.integer(0) == checksum(select.bytes(1)), "a part fails its checksum");
+        return std::string(select.bytes(1));
+    });
+}
+
+void RecordingFile::scan(PartKind kind, std::size_t run, const std::function<void(const Part&)>& visit) const {
+    explained([&] {
+        Statement select = database_.prepare("SELECT segment, part, begin_ns, end_ns, count, row_check, data_check, "
+                                             "CASE kind WHEN 'launches' THEN '' ELSE data END "
+                                             "FROM parts WHERE run = ? AND kind = ? ORDER BY segment, part");
+        std::pair<std::int64_t, std::int64_t> previous{-1, -1};
+        for (select.with(asInteger(run), nameOf(kind)); select.step();) {
+            // A damaged index could lead round in a circle.
+            const std::pair place{select.integer(0), select.integer(1)};
+            requireIntact(place > std::exchange(previous, place), "its parts are out of order");
+            const Part part{{kind, run, static_cast<std::size_t>(place.first), static_cast<std::size_t>(place.second)},
+                            std::string(select.bytes(7)),
+                            {Nanos(select.integer(2)), Nanos(select.integer(3))},
+                            select.integer(4)};
+            requireIntact(select.integer(5) == rowCheck(part) &&
+                              (kind == PartKind::Launches || select.integer(6) == checksum(part.data)),
+                          "a part fails its checksum");
+            visit(part);
+        }
+    });
+}
+
+std::size_t RecordingFile::runCount() const {
+    return explained([&] {
+        return static_cast<std::size_t>(database_.queryInteger("SELECT count(*) FROM parts WHERE kind = 'run'"));
+    });
+}
+
+bool hasJournal(const QString& path) {
+    return QFileInfo::exists(path + "-wal");
+}
+
+void removeJournal(const QString& path) {
+    for (const char* suffix : {"-wal", "-shm", "-journal"})
+        QFile::remove(path + suffix);
+}
+
+bool removeRecording(const QString& path) {
+    removeJournal(path);
+    return QFile::remove(path) || !QFileInfo::exists(path);
+}
+
+} // namespace qs

@@ -1,0 +1,84 @@
+#include "core/model/text_form.hpp"
+
+#include "core/recording/stored_values.hpp"
+#include "core/settings/json_form.hpp"
+
+namespace qs {
+
+void fields(StoredHeader& header, auto visit) {
+    visit("started", header.started);
+    visit("program_version", header.programVersion);
+    visit("machine", header.machine);
+}
+
+void fields(RunEnding& ending, auto visit) {
+    visit("outcome", ending.outcome);
+    visit("cause", ending.cause);
+    visit("message", ending.message);
+    visit("gpu_may_have_reset", ending.gpuMayHaveReset);
+}
+
+void fields(StoredState& stored, auto visit) {
+    visit("now_ns", stored.state.now);
+    visit("lost_records", stored.state.lostRecords);
+    visit("attempt", stored.state.attempt);
+    visit("ending", stored.state.ending);
+    visit("kernels", stored.counts.kernels);
+    visit("segments", stored.counts.segments);
+    visit("fixes", stored.counts.fixes);
+    visit("counters", stored.counts.counters);
+    visit("blocks", stored.counts.blocks);
+    requireIntact(isHostTime(stored.state.now), "the run's length is out of range");
+}
+
+void fields(StoredSegment& segment, auto visit) {
+    visit("plan", segment.plan);
+    visit("close", segment.close);
+    visit("end_ns", segment.end);
+    requireIntact(isHostSpan({segment.plan.begin, segment.end}), "a segment ends before it begins");
+}
+
+void fields(Distribution& distribution, auto visit) {
+    visit("p50_ns", distribution.p50);
+    visit("p99_ns", distribution.p99);
+    visit("max_ns", distribution.max);
+}
+
+void fields(Peak& peak, auto visit) {
+    visit("ns", peak.value);
+    visit("at_ns", peak.at);
+}
+
+void fields(Tally& tally, auto visit) {
+    visit("count", tally.count);
+    visit("total_ns", tally.total);
+    visit("longest", tally.longest);
+}
+
+void fields(Figures& figures, auto visit) {
+    visit("launches", figures.launches);
+    visit("done", figures.done);
+    visit("cut", figures.cut);
+    visit("untimed", figures.untimed);
+    visit("max_queue_depth", figures.maxQueueDepth);
+    visit("items_done", figures.itemsDone);
+    visit("gpu_busy_ns", figures.gpuBusy);
+    visit("cpu_core_pct", figures.cpuPercent);
+    visit("longest_kernel", figures.longestKernel);
+    visit("backlog", figures.backlog);
+    visit("launch", figures.launch);
+    visit("queue_wait", figures.queueWait);
+    visit("gpu", figures.gpu);
+    visit("wake", figures.wake);
+    visit("waits", figures.waits);
+    visit("guard_waits", figures.guardWaits);
+    visit("held", figures.held);
+    visit("clock_error_ns", figures.clockError);
+}
+
+QS_DEFINE_TEXT_FORM(StoredHeader)
+QS_DEFINE_TEXT_FORM(StoredState)
+QS_DEFINE_TEXT_FORM(StoredSegment)
+QS_DEFINE_TEXT_FORM(Figures)
+
+} // namespace qs

@@ -1,0 +1,46 @@
+#include "core/session/recording_target.hpp"
+
+#include "core/base/error.hpp"
+#include "core/export/output_file.hpp"
+#include "core/session/unsaved_runs.hpp"
+
+#include <QFileInfo>
+
+#include <filesystem>
+
+namespace qs {
+
+RecordingTarget::RecordingTarget(const QString& path, bool overwrite)
+    : path_(path.isEmpty() ? newUnsavedRunPath() : path), overwrite_(overwrite) {
+    checkOutputPath(path_, overwrite);
+    if (path.isEmpty()) {
+        lock_.emplace(lockPathFor(path_));
+        lock_->tryLock();
+    }
+}
+
+RecordingFile& RecordingTarget::file() {
+    if (file_)
+        return *file_;
+    checkOutputPath(path_, overwrite_);
+    QFile placeholder(path_);
+    if (!removeRecording(path_) || !placeholder.open(QIODevice::NewOnly))
+        throw cannotWrite(path_, placeholder.errorString());
+    placeholder.close();
+    return file_.emplace(path_, RecordingFile::Mode::Create);
+}
+
+bool RecordingTarget::diskNearlyFull() const {
+    constexpr std::uintmax_t kReserve = 32 << 20;
+    std::error_code error;
+    const auto space = std::filesystem::space(QFileInfo(path_).filesystemAbsolutePath(), error);
+    return !error && space.available < kReserve;
+}
+
+void RecordingTarget::close() {
+    if (file_)
+        file_->seal();
+    file_.reset();
+}
+
+} // namespace qs

@@ -1,0 +1,104 @@
+#include "core/session/run_writer.hpp"
+
+namespace qs {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Nanos kCommitPeriod = 150ms;
+constexpr Nanos kRefreshPeriod = 50ms;
+/// About a millisecond of work, after which a waiting chart gets its turn.
+constexpr std::size_t kRecordsPerTurn = 8192;
+
+} // namespace
+
+RunWriter::RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring)
+    : file_(file), shared_(shared), ring_(ring),
+      recorder_(shared.write([](StoredRun& stored) { return Recorder(stored.run, stored.index); })) {
+    commit();
+    collectCommit();
+}
+
+bool RunWriter::pump() {
+    const auto now = Clock::now();
+    const std::size_t taken = shared_.write([&](StoredRun& stored) {
+        const std::size_t count = ring_.read(kRecordsPerTurn, [&](const Record& record) { recorder_.take(record); });
+        stored.run.state.lostRecords = ring_.lostRecords();
+        if (now - lastRefresh_ >= kRefreshPeriod) {
+            lastRefresh_ = now;
+            recorder_.refresh();
+        }
+        return count;
+    });
+    if (commit_.valid() && commit_.wait_for(0s) == std::future_status::ready)
+        collectCommit();
+    if (!commit_.valid() &&
+        (now - lastCommit_ >= kCommitPeriod || (ring_.durabilityWanted() && taken < kRecordsPerTurn)))
+        commit();
+    return taken > 0;
+}
+
+void RunWriter::commit() {
+    lastCommit_ = Clock::now();
+    std::vector<Part> parts = shared_.write([&](StoredRun&) { return recorder_.takeChanges(); });
+    if (diskProblem_)
+        return;
+    committingPosition_ = ring_.position();
+    committingBlocks_.clear();
+    for (const Segment& segment : shared_.unlocked().run.segments)
+        committingBlocks_.push_back(segment.blocks.size());
+    commit_ = std::async(std::launch::async, [this, parts = std::move(parts)] { file_.put(parts); });
+}
+
+void RunWriter::collectCommit() {
+    if (!commit_.valid())
+        return;
+    try {
+        commit_.get();
+    } catch (const Error& error) {
+        diskProblem_ = error.what();
+        return;
+    }
+    ring_.markDurable(committingPosition_);
+    shared_.write([&](StoredRun& stored) {
+        for (std::size_t segment = 0; segment < committingBlocks_.size(); ++segment)
+            stored.run.segments[segment].blocksOnDisk = committingBlocks_[segment];
+    });
+}
+
+void RunWriter::complete() {
+    collectCommit();
+    shared_.write([&](StoredRun& stored) {
+        recorder_.finish();
+        stored.run.state.lostRecords = ring_.lostRecords() + (ring_.hasTornRecord() ? 1 : 0);
+    });
+    commit();
+    collectCommit();
+    const StoredRun& stored = shared_.unlocked();
+    // What is shown must be what the file holds.
+    if (diskProblem_) {
+        Run kept = readRun(file_, stored.index);
+        shared_.write([&](StoredRun& into) { into.run = std::move(kept); });
+    }
+    for (std::size_t index = 0; index < stored.run.segments.size(); ++index) {
+        Summary summary = summarise(file_, stored.index, stored.run, index);
+        shared_.write([&](StoredRun& into) { adopt(into.run.segments[index], std::move(summary)); });
+    }
+}
+
+void RunWriter::end(RunEnding ending) {
+    shared_.write([&](StoredRun& stored) { stored.run.state.ending = std::move(ending); });
+    const StoredRun& stored = shared_.unlocked();
+    std::vector<Part> summaries;
+    for (std::size_t index = 0; index < stored.run.segments.size(); ++index)
+        addSummaryParts(stored.index, index, stored.run.segments[index], summaries);
+    try {
+        // The ending first and by itself: it may fit on a full disk, and summaries can be worked out again.
+        file_.put(std::array{statePart(stored.index, stored.run.state, countParts(stored.run))});
+        file_.put(summaries);
+    } catch (const Error& error) {
+        diskProblem_ = diskProblem_.value_or(error.what());
+    }
+}
+
+} // namespace qs

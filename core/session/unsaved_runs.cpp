@@ -1,0 +1,88 @@
+#include "core/session/unsaved_runs.hpp"
+
+#include "core/analysis/stored_run.hpp"
+#include "core/base/error.hpp"
+#include "core/recording/run_parts.hpp"
+#include "core/session/folders.hpp"
+
+#include <QDateTime>
+#include <QDir>
+#include <QLockFile>
+#include <QRandomGenerator>
+
+namespace qs {
+namespace {
+
+QFileInfoList unsavedRunsNewestFirst() {
+    return QDir(unsavedRunsFolder()).entryInfoList({"run-*.qscope"}, QDir::Files, QDir::Time);
+}
+
+bool claim(QLockFile& lock) {
+    lock.setStaleLockTime(0);
+    return lock.tryLock();
+}
+
+InterruptedRun complete(const QString& path) {
+    InterruptedRun interrupted{path, {}};
+    std::vector<Part> parts;
+    for (const StoredRun& stored : openRecording(path)) {
+        for (std::size_t segment = 0; segment < stored.run.segments.size(); ++segment)
+            addSummaryParts(stored.index, segment, stored.run.segments[segment], parts);
+        parts.push_back(statePart(stored.index, stored.run.state, countParts(stored.run)));
+        interrupted.message = "An earlier run was interrupted. " + stored.run.state.ending.value().message;
+    }
+    RecordingFile file(path, RecordingFile::Mode::Resume);
+    file.put(parts);
+    file.seal();
+    return interrupted;
+}
+
+} // namespace
+
+QString unsavedRunsFolder() {
+    return stateFolder("unsaved");
+}
+
+bool isUnsavedRun(const QString& path) {
+    return QFileInfo(path).absolutePath() == unsavedRunsFolder();
+}
+
+QString newUnsavedRunPath() {
+    return QString("%1/run-%2-%3.qscope")
+        .arg(unsavedRunsFolder(), QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss"),
+             QString::number(QRandomGenerator::global()->generate(), 36));
+}
+
+QString lockPathFor(const QString& unsavedRun) {
+    return unsavedRun + ".lock";
+}
+
+int pruneUnsavedRuns(qint64 budget) {
+    int removed = 0;
+    qint64 kept = 0;
+    for (const QFileInfo& run : unsavedRunsNewestFirst()) {
+        QLockFile lock(lockPathFor(run.filePath()));
+        if (kept > 0 && kept + run.size() > budget && claim(lock) && removeRecording(run.filePath()))
+            ++removed;
+        else
+            kept += run.size();
+    }
+    return removed;
+}
+
+std::vector<InterruptedRun> recoverInterruptedRuns() {
+    std::vector<InterruptedRun> recovered;
+    for (const QFileInfo& run : unsavedRunsNewestFirst()) {
+        QLockFile lock(lockPathFor(run.filePath()));
+        if (!hasJournal(run.filePath()) || !claim(lock))
+            continue;
+        try {
+            recovered.push_back(complete(run.filePath()));
+        } catch (const Error&) {
+            continue; // It stays where it is, and opening it by hand says what is wrong.
+        }
+    }
+    return recovered;
+}
+
+} // namespace qs
