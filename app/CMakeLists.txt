@@ -1,5 +1,6 @@
 add_executable(queuescope-engine engine_main.cpp)
 target_link_libraries(queuescope-engine PRIVATE qs_engine qs_kernels)
+qs_windows_resources(queuescope-engine "QueueScope engine")
 
 add_executable(queuescope
     cli/info_command.cpp
@@ -9,10 +10,12 @@ add_executable(queuescope
     cli/run_command.cpp
     cli/terminal.cpp)
 target_link_libraries(queuescope PRIVATE qs_core CLI11::CLI11)
+qs_windows_resources(queuescope "QueueScope command line")
 add_dependencies(queuescope queuescope-engine)
 
 if(QUEUESCOPE_WINDOW)
     add_executable(queuescope-gui WIN32 gui_main.cpp)
     target_link_libraries(queuescope-gui PRIVATE qs_ui)
+    qs_windows_resources(queuescope-gui "QueueScope")
     add_dependencies(queuescope-gui queuescope-engine)
 endif()

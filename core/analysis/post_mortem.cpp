@@ -24,7 +24,8 @@ std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& in
     if (inFlight)
         return fmt::format(" In flight was launch {} ({}, {} {}), which {}.", inFlight->id, inFlight->kernel,
                            formatCount(inFlight->items), run.segments.back().plan.itemName,
-                           inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun) : "had not started");
+                           inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun)
+                                            : "had not been seen to start");
     const std::optional<Attempt>& attempt = run.state.attempt;
     if (!attempt)
         return " Nothing had been launched.";

@@ -11,7 +11,7 @@ class CostModel {
 public:
     CostModel() = default;
     CostModel(Nanos perLaunch, double work, Nanos time)
-        : perLaunch_(std::min(perLaunch, time)), secondsPerWork_(toSeconds(time - perLaunch_) / work) {}
+        : perLaunch_(std::min(perLaunch, time * 9 / 10)), secondsPerWork_(toSeconds(time - perLaunch_) / work) {}
 
     [[nodiscard]] Nanos predict(double work, std::uint64_t launches = 1) const {
         return fromSeconds(toSeconds(perLaunch_) * static_cast<double>(launches) + secondsPerWork_ * work);
@@ -23,8 +23,7 @@ public:
         constexpr Nanos kMemory = 10ms;
         const double measured =
             std::max(0.0, toSeconds(time) - toSeconds(perLaunch_) * static_cast<double>(launches)) / work;
-        const double weight =
-            std::min(1.0, ratio(std::max(predict(work, launches), time > kMemory ? time : 0ns), kMemory));
+        const double weight = time > kMemory ? 1 : std::min(1.0, secondsPerWork_ * work / toSeconds(kMemory));
         secondsPerWork_ += weight * (measured - secondsPerWork_);
     }
 

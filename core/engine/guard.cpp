@@ -6,8 +6,9 @@ bool Guard::fits(std::uint32_t stream, double work, std::uint64_t launches) cons
     // One slot is spare: a kernel may read the deadline of the launch before it.
     if (ledger_.committed(stream) + launches >= finished_[stream] + ledger_.slotsPerStream())
         return false;
-    return !budget_.guarded() ||
-           model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches) <= budget_.ceiling();
+    // A pile is built up to the very edge, so it leaves a little for the prediction's error.
+    const Nanos allowed = unfinishedLaunches_ == 0 ? budget_.ceiling() : budget_.ceiling() * 49 / 50;
+    return !budget_.guarded() || model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches) <= allowed;
 }
 
 bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {

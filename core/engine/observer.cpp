@@ -13,8 +13,8 @@ constexpr Nanos kFixPeriod = 250ms;
 
 Observer::Observer(Gpu& gpu, const Ledger& ledger, ClockFix firstFix, Nanos begin, std::optional<Nanos> overdueAt)
     : gpu_(gpu), ledger_(ledger), overdueAt_(overdueAt), suspendedAtBegin_(gpu.host.suspended()),
-      tightEnough_(std::max<Nanos>(firstFix.error * 2, 2us)), lastFix_(firstFix),
-      nextFixAt_(begin + kFixPeriod), firstReading_{begin, gpu.host.cpuTime()}, lastReading_(firstReading_) {
+      tightEnough_(std::max<Nanos>(firstFix.error * 2, 2us)), lastFix_(firstFix), nextFixAt_(begin + kFixPeriod),
+      firstReading_{begin, gpu.host.cpuTime()}, lastReading_(firstReading_) {
     gpu.records.write(firstFix);
     task_ = gpu.host.every(kTick, [this] { tick(); });
 }

@@ -8,9 +8,7 @@
 namespace qs {
 
 template <class Enum>
-concept NamedEnum = requires {
-    enumNames(Enum{});
-};
+concept NamedEnum = requires { enumNames(Enum{}); };
 
 /// Text from a driver or a file need not be valid UTF-8.
 inline std::string dumpJson(const Json& json, int indent = -1) {

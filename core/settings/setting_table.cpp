@@ -154,12 +154,14 @@ std::vector<SettingSpec> makeTable() {
     };
 }
 
-std::string inWords(const SettingSpec& spec, const Settings& settings) {
-    if (spec.kind != Kind::TimeOrItems)
-        return fmt::format("{} {}", lowerCase(spec.label), spec.format(settings));
+std::string chunkInWords(const Settings& settings) {
     const Nanos* time = std::get_if<Nanos>(&settings.chunk);
-    return "chunk " +
-           (time != nullptr ? formatDuration(*time) : formatCount(std::get<std::uint64_t>(settings.chunk)) + " items");
+    return time != nullptr ? formatDuration(*time) : formatCount(std::get<std::uint64_t>(settings.chunk)) + " items";
+}
+
+std::string inWords(const SettingSpec& spec, const Settings& settings) {
+    return lowerCase(spec.label) + " " +
+           (spec.kind == Kind::TimeOrItems ? chunkInWords(settings) : spec.format(settings));
 }
 
 bool isEssential(const SettingSpec& spec) {
@@ -211,9 +213,11 @@ std::string describeChange(const Settings& before, const Settings& after) {
 }
 
 std::string describeSettings(const Settings& settings) {
-    return listSettings(settings, [&](const SettingSpec& spec) {
-        return isEssential(spec) || spec.format(settings) != spec.format({});
+    const std::string rest = listSettings(settings, [&](const SettingSpec& spec) {
+        return !isEssential(spec) && spec.format(settings) != spec.format({});
     });
+    return fmt::format("{}, {}, {}{}{}", settings.workload, chunkInWords(settings), settings.sync,
+                       rest.empty() ? "" : ", ", rest);
 }
 
 } // namespace qs

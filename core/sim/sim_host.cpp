@@ -34,6 +34,7 @@ public:
         --count_;
         if (clock.time() > begin)
             pc_.wakeUp(pc_.profile().callbackWake, clock.time() - begin);
+        clock.chargeCpu(pc_.profile().sleepCpu); // The driver's thread wakes too.
         return true;
     }
 

@@ -88,7 +88,7 @@ bool RingWriter::isHalfFull() const {
 }
 
 RingReader::RingReader(std::span<std::byte> memory)
-    : header_(new (memory.data()) RingHeader{}), data_(memory.subspan(sizeof(RingHeader))) {
+    : header_(new(memory.data()) RingHeader{}), data_(memory.subspan(sizeof(RingHeader))) {
     header_->version = kStreamVersion;
 }
 

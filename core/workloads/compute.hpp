@@ -7,7 +7,7 @@ namespace qs {
 struct ComputeWorkload : WorkloadDefaults {
     static constexpr const char* kName = "compute";
     static constexpr const char* kMeaning = "Pure arithmetic; every item costs the same.";
-    static constexpr double kSimulatedItemNanos = 0.075;
+    static constexpr double kSimulatedItemNanos = 0.069;
     static constexpr double kSimulatedLeastNanos = 5000;
 
     template <class Input>

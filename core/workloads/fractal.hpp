@@ -11,7 +11,7 @@ struct FractalWorkload : WorkloadDefaults {
     static constexpr std::uint64_t kTotalItems = 1U << 22U;
     static constexpr std::uint32_t kLanes = 32;
     static constexpr std::uint32_t kWidth = 512;
-    static constexpr double kSimulatedItemNanos = 25;
+    static constexpr double kSimulatedItemNanos = 19;
     static constexpr double kSimulatedLeastNanos = 40'000;
 
     /// Both compilers are told not to fuse multiplies with adds, so the CPU and the GPU round alike.

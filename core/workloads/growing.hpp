@@ -7,7 +7,7 @@ namespace qs {
 struct GrowingWorkload : WorkloadDefaults {
     static constexpr const char* kName = "growing";
     static constexpr const char* kMeaning = "The cost per item rises eightfold from the first item to the last.";
-    static constexpr double kSimulatedItemNanos = 0.165;
+    static constexpr double kSimulatedItemNanos = 0.156;
     static constexpr double kSimulatedLeastNanos = 10'000;
 
     static QS_SHARED std::uint32_t steps(std::uint64_t item) {

@@ -9,7 +9,7 @@ struct NearestWorkload : WorkloadDefaults {
     static constexpr const char* kMeaning = "For each point, finds the closest of 10,000 others by trying them all.";
     static constexpr const char* kItemName = "points";
     static constexpr std::uint32_t kInputQuads = 2500;
-    static constexpr double kSimulatedItemNanos = 3.5;
+    static constexpr double kSimulatedItemNanos = 2.8;
     static constexpr double kSimulatedLeastNanos = 130'000;
 
     /// A point is two 14-bit coordinates in one word.

@@ -7,7 +7,7 @@ namespace qs {
 struct SpikyWorkload : WorkloadDefaults {
     static constexpr const char* kName = "spiky";
     static constexpr const char* kMeaning = "Mostly even, with rare stretches of items that cost six times as much.";
-    static constexpr double kSimulatedItemNanos = 0.085;
+    static constexpr double kSimulatedItemNanos = 0.075;
     static constexpr double kSimulatedLeastNanos = 5600;
 
     static QS_SHARED std::uint32_t steps(std::uint64_t item) {

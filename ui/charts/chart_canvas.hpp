@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/charts/chart_frame.hpp"
+
+#include <QPainter>
+
+#include <functional>
+
+namespace qs::ui {
+
+/// One chart's area with its scales, and the ways of drawing on it. Dense data is drawn as filled columns, which
+/// is many times faster than stroking a zigzag.
+class ChartCanvas {
+public:
+    ChartCanvas(QPainter& painter, QRect area, Span view, std::function<double(double)> yOf)
+        : painter_(painter), area_(area), view_(view), yOf_(std::move(yOf)) {}
+
+    [[nodiscard]] QPainter& painter() const { return painter_; }
+    [[nodiscard]] QRect area() const { return area_; }
+    [[nodiscard]] double x(Nanos time) const;
+    [[nodiscard]] double y(double value) const;
+    /// The same area on a scale of its own, from 0 to `top`.
+    [[nodiscard]] ChartCanvas scaledTo(double top) const;
+
+    /// Measurements of single launches: dots joined by a line, or bars where a column holds several.
+    void points(const std::vector<ChartLine>& lines, const QColor& colour) const;
+    /// A value that holds until the next. An invalid `fill` leaves the area under it clear.
+    void level(const std::vector<ChartLine>& lines, const QColor& colour, const QColor& fill = {}) const;
+    void rule(double value, const QString& label, const QColor& colour, bool labelAbove) const;
+    void bar(Span span, double top, double height, const QColor& colour) const;
+
+private:
+    QPainter& painter_;
+    QRect area_;
+    Span view_;
+    std::function<double(double)> yOf_;
+};
+
+} // namespace qs::ui

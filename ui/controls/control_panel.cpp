@@ -1,0 +1,223 @@
+#include "ui/controls/control_panel.hpp"
+
+#include "core/base/quantity.hpp"
+#include "core/engine/device_id.hpp"
+#include "core/session/gpu_claim.hpp"
+#include "core/sim/profile.hpp"
+#include "ui/theme.hpp"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace qs::ui {
+namespace {
+
+QStringList chunkSteps() {
+    QStringList steps;
+    for (Nanos decade = 10us; decade < 1s; decade *= 10)
+        for (const int tenths : {10, 15, 20, 30, 50, 70})
+            steps << toQt(exactDuration(decade * tenths / 10));
+    return steps << "1s";
+}
+
+QStringList syncSteps() {
+    QStringList steps;
+    for (const Choice& choice : settingSpec("sync").choices)
+        steps << toQt(choice.name);
+    return steps;
+}
+
+QStringList syncEverySteps() {
+    QStringList steps;
+    for (int count = 1; count <= 4096; count *= 2)
+        steps << QString::number(count);
+    return steps << "never";
+}
+
+} // namespace
+
+ControlPanel::ControlPanel(Actions actions)
+    : actions_(std::move(actions)), device_(new QComboBox), start_(new QPushButton), stop_(new QPushButton("Stop")) {
+    device_->setObjectName("device");
+    device_->setAccessibleName("Device");
+    device_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    device_->setToolTip(
+        tooltip("The GPU to measure. A simulated PC needs no GPU, and its figures say nothing about real hardware."));
+    device_->addItem(kDefaultDevice, kDefaultDevice);
+    for (const DeviceEntry& entry : simulatedDevices())
+        device_->addItem(toQt(entry.id + "  " + entry.name), toQt(entry.id));
+    connect(device_, &QComboBox::activated, this, [this] {
+        followDevice();
+        actions_.deviceChosen();
+    });
+
+    start_->setObjectName("start");
+    start_->setProperty("primary", true);
+    start_->setToolTip(tooltip("Run the workload (F5). The sliders take effect while it runs."));
+    stop_->setObjectName("stop");
+    stop_->setToolTip(tooltip("Drop the queued work and end the run (Esc)."));
+    stop_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+    connect(start_, &QPushButton::clicked, this, actions_.start);
+    connect(stop_, &QPushButton::clicked, this, actions_.stop);
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(start_, 3);
+    buttons->addWidget(stop_, 2);
+
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(makeSettings());
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(12, 10, 6, 10);
+    layout->addWidget(plainLabel("Device"));
+    layout->addWidget(device_);
+    layout->addSpacing(4);
+    layout->addWidget(scroll, 1);
+    layout->addLayout(buttons);
+    setFixedWidth(fontMetrics().horizontalAdvance('0') * 38);
+
+    // A dragged slider would otherwise leave a segment at every step that it passes.
+    settle_.setSingleShot(true);
+    settle_.setInterval(40ms);
+    connect(&settle_, &QTimer::timeout, this, actions_.settingsChanged);
+    countdown_.setSingleShot(true);
+    connect(&countdown_, &QTimer::timeout, this, [this] { refreshStart(); });
+    setSettings({});
+    followDevice();
+}
+
+QWidget* ControlPanel::makeSettings() {
+    auto* all = new QWidget;
+    auto* layout = new QVBoxLayout(all);
+    layout->setContentsMargins(0, 0, 2, 0);
+    layout->setSpacing(12);
+    addEditor(*layout, "workload");
+    addEditor(*layout, "chunk", chunkSteps());
+    addEditor(*layout, "sync", syncSteps());
+    addEditor(*layout, "sync_every", syncEverySteps());
+    addEditor(*layout, "ahead", {"0", "1", "2", "3", "4", "6", "8"});
+
+    auto* rarer = new QWidget;
+    auto* rarerLayout = new QVBoxLayout(rarer);
+    rarerLayout->setContentsMargins(0, 0, 0, 0);
+    for (const SettingSpec& spec : settingTable())
+        if (std::ranges::none_of(editors_, [&](const SettingEditor* shown) { return &shown->spec() == &spec; }))
+            addEditor(*rarerLayout, spec.key);
+    rarer->hide();
+
+    auto* fold = new QToolButton;
+    fold->setObjectName("more");
+    fold->setText("More settings");
+    fold->setCheckable(true);
+    fold->setAutoRaise(true);
+    fold->setArrowType(Qt::RightArrow);
+    fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    connect(fold, &QToolButton::toggled, this, [fold, rarer](bool open) {
+        fold->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
+        rarer->setVisible(open);
+    });
+    layout->addWidget(fold);
+    layout->addWidget(rarer);
+    layout->addStretch();
+    return all;
+}
+
+void ControlPanel::addEditor(QVBoxLayout& layout, std::string_view key, QStringList steps) {
+    const SettingSpec& spec = settingSpec(key);
+    layout.addWidget(
+        editors_.emplace_back(new SettingEditor(spec, std::move(steps), [this, &spec](const std::string& text) {
+            Settings changed = settings_;
+            spec.parse(text, changed);
+            // A run has one bound at most: the one set last.
+            if (changed.launches && changed.duration)
+                spec.key == "launches" ? changed.duration.reset() : changed.launches.reset();
+            setSettings(changed);
+        })));
+}
+
+SettingEditor& ControlPanel::editor(std::string_view key) const {
+    return **std::ranges::find(editors_, key, [](const SettingEditor* candidate) { return candidate->spec().key; });
+}
+
+void ControlPanel::setSettings(const Settings& settings) {
+    if (settings != settings_)
+        settle_.start();
+    if (settings.chunk != settings_.chunk || settings.workload != settings_.workload || !running_)
+        editor("chunk").setNote(running_ ? "Measuring…" : "A time, such as 2ms, or a count of items.");
+    settings_ = settings;
+    for (SettingEditor* each : editors_)
+        each->display(settings_);
+
+    // A remembered setting must not act unseen.
+    int changed = 0;
+    for (auto rare = editors_.begin() + 5; rare != editors_.end(); ++rare)
+        changed += (*rare)->spec().format(settings_) != (*rare)->spec().format({}) ? 1 : 0;
+    findChild<QToolButton*>("more")->setText(changed > 0 ? QString("More settings (%1 changed)").arg(changed)
+                                                         : "More settings");
+}
+
+void ControlPanel::showMeasuredChunk(const SegmentPlan& plan) {
+    if (plan.settings.chunk != settings_.chunk || plan.settings.workload != settings_.workload)
+        return;
+    editor("chunk").setNote(
+        toQt(formatCount(plan.items) + " " + plan.itemName + " in " + formatDuration(plan.predicted)));
+    if (std::holds_alternative<std::uint64_t>(settings_.chunk))
+        editor("chunk").placeSlider(exactDuration(plan.predicted));
+}
+
+std::string ControlPanel::device() const {
+    return device_->currentData().toString().toStdString();
+}
+
+bool ControlPanel::deviceIsSimulated() const {
+    return device().starts_with(kSimPrefix);
+}
+
+void ControlPanel::setGpus(const std::vector<DeviceEntry>& gpus) {
+    int row = 0;
+    for (const DeviceEntry& gpu : gpus) {
+        if (device_->findData(toQt(gpu.id)) < 0)
+            device_->insertItem(row, {}, toQt(gpu.id));
+        device_->setItemText(row++, toQt(gpu.id + "  " + gpu.name));
+    }
+}
+
+void ControlPanel::chooseDevice(const QString& id) {
+    device_->setCurrentIndex(std::max(0, device_->findData(id)));
+    followDevice();
+}
+
+void ControlPanel::followDevice() {
+    editor("unguarded").setEnabled(deviceIsSimulated());
+    Settings allowed = settings_;
+    allowed.unguarded &= deviceIsSimulated();
+    setSettings(allowed);
+    refreshStart();
+}
+
+void ControlPanel::setRunning(bool running) {
+    // Start has already sent these settings.
+    if (running)
+        settle_.stop();
+    running_ = running;
+    device_->setEnabled(!running);
+    refreshStart();
+}
+
+void ControlPanel::refreshStart() {
+    const auto pause = std::chrono::ceil<std::chrono::seconds>(deviceIsSimulated() ? 0ns : pauseLeftAfterReset());
+    start_->setText(pause > 0s ? QString("GPU reset: wait %1 s").arg(pause.count()) : "Start");
+    start_->setEnabled(!running_ && pause == 0s);
+    stop_->setEnabled(running_);
+    if (pause > 0s)
+        countdown_.start(500ms);
+}
+
+} // namespace qs::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/settings/setting_table.hpp"
+
+#include <QWidget>
+
+#include <functional>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QSlider;
+
+namespace qs::ui {
+
+/// The widgets for one setting, built from its definition. Its box is named after the setting's key, and its slider
+/// has "Slider" added to that.
+class SettingEditor : public QWidget {
+public:
+    /// Gets the text of a new value. It throws Error for a bad one, which is then shown under the box.
+    using Changed = std::function<void(const std::string& text)>;
+
+    /// With `steps` there is a slider over those values as well.
+    SettingEditor(const SettingSpec& spec, QStringList steps, Changed changed);
+
+    [[nodiscard]] const SettingSpec& spec() const { return spec_; }
+    void display(const Settings& settings);
+    void setNote(const QString& note);
+    /// Moves the slider to the step nearest this value, without reporting a change.
+    void placeSlider(const std::string& text);
+
+private:
+    QWidget* makeBox();
+    void report(const QString& text);
+
+    const SettingSpec& spec_;
+    QStringList steps_;
+    Changed changed_;
+    QComboBox* choice_ = nullptr;
+    QCheckBox* switch_ = nullptr;
+    QLineEdit* line_ = nullptr;
+    QSlider* slider_ = nullptr;
+    QLabel* note_;
+    QLabel* problem_;
+};
+
+} // namespace qs::ui

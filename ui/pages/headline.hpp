@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/widgets/banner.hpp"
+
+namespace qs::ui {
+
+/// The verdict and the four large figures of one segment.
+class Headline : public QWidget {
+public:
+    Headline();
+
+    void showMessage(const QString& message);
+    void showSegment(const Run& run, std::size_t index);
+
+private:
+    struct Card {
+        std::string_view metric;
+        QLabel* value;
+        QLabel* note;
+    };
+
+    Banner* verdict_;
+    std::vector<Card> cards_;
+};
+
+} // namespace qs::ui

@@ -1,0 +1,169 @@
+#include "ui/pages/live_page.hpp"
+
+#include "core/analysis/metrics.hpp"
+#include "core/base/named_enum.hpp"
+#include "core/base/quantity.hpp"
+#include "core/export/run_text.hpp"
+#include "core/settings/setting_table.hpp"
+
+#include <QSplitter>
+#include <QTabWidget>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace qs::ui {
+namespace {
+
+constexpr std::array kListedMetrics{"exposure_ms",     "gpu_us",       "launch_us",  "wake_us",
+                                    "max_queue_depth", "cpu_core_pct", "guard_waits"};
+
+QStringList rowFor(const Run& run, std::size_t index) {
+    const Segment& segment = run.segments[index];
+    const std::string_view note = endingNote(segment);
+    QStringList cells{toQt(describeSettings(segment.plan.settings)) + (note.empty() ? "" : " (" + toQt(note) + ")"),
+                      toQt(nameOf(judgeSegment(run, index).verdict))};
+    for (const char* key : kListedMetrics) {
+        const MetricValue value = metricNamed(key).read(segment);
+        const auto* spread = std::get_if<Distribution>(&value);
+        cells << toQt(spread != nullptr                               ? formatDuration(spread->p50)
+                      : std::holds_alternative<std::monostate>(value) ? "–"
+                                                                      : metricNamed(key).format(segment));
+    }
+    return cells;
+}
+
+/// The last setting that has something to show, so that a slider nudged just before Stop does not blank the figures.
+std::size_t latestSegment(const Run& run, bool live) {
+    std::size_t index = run.segments.size() - 1;
+    while (!live && index > 0 && run.segments[index].figures.done == 0 &&
+           run.segments[index].endedBy(SegmentEnding::Interrupted))
+        --index;
+    return index;
+}
+
+} // namespace
+
+LivePage::LivePage()
+    : ending_(new Banner("ending")), headline_(new Headline), charts_(new RunCharts),
+      segments_(new TextTable("segments")) {
+    std::vector<TextTable::Column> columns{{"Setting"}, {"Verdict"}};
+    for (const char* key : kListedMetrics) {
+        const Metric& metric = metricNamed(key);
+        columns.push_back({toQt(metric.label),
+                           tooltip(std::string(metric.meaning) + (metric.isDistribution ? " The median." : "")), true});
+    }
+    segments_->setColumns(columns, 0);
+    connect(segments_, &QTableWidget::itemSelectionChanged, this, [this] {
+        chosenSegment_ = segments_->selectedItems().isEmpty()
+                             ? std::nullopt
+                             : std::optional(static_cast<std::size_t>(segments_->currentRow()));
+        refreshText();
+    });
+    connect(segments_, &QTableWidget::cellActivated, this, [this](int row) {
+        charts_->showSpan(run_->read(
+            [&](const StoredRun& stored) { return stored.run.segments.at(static_cast<std::size_t>(row)).span(); }));
+    });
+
+    auto* details = new QTabWidget;
+    details->addTab(segments_, "Settings tried");
+    details->setCornerWidget(makeChartButtons());
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(charts_);
+    splitter->addWidget(details);
+    splitter->setCollapsible(0, false);
+    splitter->setStretchFactor(0, 1);
+    splitter->setSizes({1000, 8 * fontMetrics().height() + 14});
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 6, 0, 0);
+    layout->addWidget(ending_);
+    layout->addWidget(headline_);
+    layout->addWidget(splitter, 1);
+    setRun(std::make_shared<SharedRun>(), false);
+}
+
+QWidget* LivePage::makeChartButtons() {
+    auto* bar = new QWidget;
+    auto* layout = new QHBoxLayout(bar);
+    layout->setContentsMargins(0, 0, 0, 2);
+    layout->setSpacing(2);
+    const auto add = [&](const char* name, const char* text, const char* tip, auto action) {
+        auto* button = new QToolButton;
+        button->setObjectName(name);
+        button->setText(text);
+        button->setToolTip(tooltip(tip));
+        connect(button, &QToolButton::clicked, this, action);
+        layout->addWidget(button);
+        return button;
+    };
+    add("zoomIn", "Zoom in", "Or turn the wheel over the charts, or press +. Close in, each launch is drawn as a bar.",
+        [this] { charts_->zoom(0.25); });
+    add("zoomOut", "Zoom out", "Or press - on the charts. Drag them, or use the arrow keys, to pan.",
+        [this] { charts_->zoom(4); });
+    add("showAll", "Show all", "Or double-click the charts, or press Home.", [this] { charts_->showAll(); });
+    QToolButton* follow = add("follow", "Follow live", "Keep the newest launches in view (End).",
+                              [this](bool on) { charts_->follow(on); });
+    follow->setCheckable(true);
+    charts_->onFollowChanged = [follow](bool on) { follow->setChecked(on); };
+    return bar;
+}
+
+void LivePage::setRun(std::shared_ptr<SharedRun> run, bool live) {
+    run_ = std::move(run);
+    live_ = live;
+    segments_->clearSelection();
+    segments_->setRowCount(0);
+    charts_->setRun(run_, live);
+    refreshText();
+}
+
+void LivePage::refresh() {
+    if (isVisible())
+        charts_->redraw();
+    // Figures that change thirty times a second cannot be read.
+    if (sinceText_.hasExpired(150))
+        refreshText();
+}
+
+void LivePage::endLive() {
+    live_ = false;
+    charts_->endLive();
+    refreshText();
+}
+
+void LivePage::refreshText() {
+    sinceText_.start();
+    run_->read([&](const StoredRun& stored) {
+        const Run& run = stored.run;
+        const auto& ending = run.state.ending;
+        const QString lost = run.state.lostRecords > 0 ? toQt(formatCount(run.state.lostRecords)) +
+                                                             " records were lost, so some launches are missing. "
+                                                       : "";
+        ending_->say(lost + (ending ? toQt(ending->message) : ""),
+                     ending && ending->failed() ? &Theme::danger : &Theme::warning);
+        if (run.segments.empty()) {
+            headline_->showMessage(live_    ? "Ramping up from the smallest launch…"
+                                   : ending ? toQt(judgeRun(run).sentence)
+                                            : "Press Start, then drag the chunk and sync sliders while it runs.");
+            return;
+        }
+        if (run.segments.size() > static_cast<std::size_t>(segments_->rowCount())) {
+            const QSignalBlocker blocker(segments_);
+            segments_->clearSelection();
+            chosenSegment_.reset();
+        }
+        headline_->showSegment(run,
+                               std::min(chosenSegment_.value_or(latestSegment(run, live_)), run.segments.size() - 1));
+        listSegments(run);
+    });
+}
+
+void LivePage::listSegments(const Run& run) {
+    const auto listed = static_cast<std::size_t>(segments_->rowCount());
+    for (std::size_t index = live_ && listed > 0 ? listed - 1 : 0; index < run.segments.size(); ++index)
+        segments_->setRow(static_cast<int>(index), rowFor(run, index));
+    if (run.segments.size() > listed)
+        segments_->scrollToBottom();
+}
+
+} // namespace qs::ui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ui/charts/run_charts.hpp"
+#include "ui/pages/headline.hpp"
+#include "ui/widgets/text_table.hpp"
+
+#include <QElapsedTimer>
+
+namespace qs::ui {
+
+/// One run, live or reopened: verdict, figures, charts, and a row for each setting.
+class LivePage : public QWidget {
+public:
+    LivePage();
+
+    void setRun(std::shared_ptr<SharedRun> run, bool live);
+    /// One frame of a live run.
+    void refresh();
+    void endLive();
+
+    [[nodiscard]] RunCharts& charts() const { return *charts_; }
+
+private:
+    QWidget* makeChartButtons();
+    void refreshText();
+    void listSegments(const Run& run);
+
+    Banner* ending_;
+    Headline* headline_;
+    RunCharts* charts_;
+    TextTable* segments_;
+    std::shared_ptr<SharedRun> run_;
+    bool live_ = false;
+    std::optional<std::size_t> chosenSegment_; ///< Empty: the latest.
+    QElapsedTimer sinceText_;
+};
+
+} // namespace qs::ui

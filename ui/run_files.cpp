@@ -1,0 +1,53 @@
+#include "ui/run_files.hpp"
+
+#include "core/export/output_file.hpp"
+#include "core/session/unsaved_runs.hpp"
+
+#include <QBuffer>
+#include <QFileInfo>
+
+namespace qs::ui {
+namespace {
+
+QString suggestedName(const StoredRun& stored) {
+    const QString base = QFileInfo(stored.path).completeBaseName();
+    return isUnsavedRun(stored.path) ? base.section('-', 0, 2) : base;
+}
+
+} // namespace
+
+void saveRecording(FileDialogs& files, const std::shared_ptr<SharedRun>& run, const std::function<void()>& saved) {
+    const QString from = run->unlocked().path;
+    const QString to = files.askToSave("Save the recording", kRecordings, suggestedName(run->unlocked()));
+    if (to.isEmpty() || isSameFile(from, to))
+        return;
+    files.write(
+        to, [from, to](const ExportProgress& progress) { copyRecording(from, to, progress); },
+        [run, from, to, saved] {
+            run->write([&](StoredRun& stored) { stored.path = to; });
+            if (isUnsavedRun(from))
+                removeRecording(from);
+            saved();
+        });
+}
+
+void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDialect dialect) {
+    const QString path = files.askToSave("Export the launches", {"CSV files", "csv"}, suggestedName(run->unlocked()));
+    if (!path.isEmpty())
+        files.write(path, [run, path, dialect](const ExportProgress& progress) {
+            exportLaunchCsv(run->unlocked(), path, true, dialect, progress);
+        });
+}
+
+void savePicture(FileDialogs& files, const QImage& picture) {
+    const QString path = files.askToSave("Save the charts", {"PNG pictures", "png"}, "charts");
+    if (path.isEmpty())
+        return;
+    files.write(path, [picture, path](const ExportProgress&) {
+        QBuffer png;
+        picture.save(&png, "PNG");
+        writeWholeFile(path, png.data().toStdString(), true);
+    });
+}
+
+} // namespace qs::ui

@@ -1,0 +1,19 @@
+#pragma once
+
+// The File menu's ways of writing a finished run out. Each asks where.
+
+#include "core/session/shared_run.hpp"
+#include "ui/file_dialogs.hpp"
+
+#include <QImage>
+
+namespace qs::ui {
+
+inline constexpr FileKind kRecordings{"QueueScope recordings", "qscope"};
+
+/// The run then reads its launches from the new file.
+void saveRecording(FileDialogs& files, const std::shared_ptr<SharedRun>& run, const std::function<void()>& saved);
+void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDialect dialect);
+void savePicture(FileDialogs& files, const QImage& picture);
+
+} // namespace qs::ui
