@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(QueueScope VERSION 0.1.0 DESCRIPTION "Shows how CUDA launches queue, wait and approach the GPU watchdog" LANGUAGES CXX)
 
+if(WIN32)
+    enable_language(RC)
+endif()
+
 option(QUEUESCOPE_WINDOW "Build the window" ON)
 option(QUEUESCOPE_TESTS "Build the tests and benchmarks" ON)
 option(QUEUESCOPE_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
@@ -23,6 +27,7 @@ if(QUEUESCOPE_WINDOW)
     add_subdirectory(ui)
 endif()
 add_subdirectory(app)
+add_subdirectory(installer)
 if(QUEUESCOPE_TESTS)
     enable_testing()
     add_subdirectory(tests)

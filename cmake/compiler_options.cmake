@@ -24,3 +24,12 @@ function(qs_platform_sources target)
     list(TRANSFORM ARGN APPEND ${suffix})
     target_sources(${target} PRIVATE ${ARGN})
 endfunction()
+
+# Gives a Windows program its icon, its version and the manifest for UTF-8, long paths and high DPI.
+function(qs_windows_resources target description)
+    if(WIN32)
+        configure_file(${PROJECT_SOURCE_DIR}/installer/windows/program.rc.in ${target}.rc @ONLY)
+        target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+        target_link_options(${target} PRIVATE $<$<BOOL:${MSVC}>:/MANIFEST:NO>)
+    endif()
+endfunction()

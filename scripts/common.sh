@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${QUEUESCOPE_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/queuescope-build}
 mkdir -p "$cache"
+# shellcheck disable=SC2034 # read by the scripts that source this one
+version=$(sed -n 's/^project(QueueScope VERSION \([0-9.]*\).*/\1/p' "$root/CMakeLists.txt")
+rattler_requirement='py-rattler==0.30.*'
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -27,6 +30,13 @@ need_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands the field
+    local mirror=${QUEUESCOPE_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | sed -n 1p)}
+    [ -n "$mirror" ] || die "apt knows no Debian mirror: run apt-get update, or set QUEUESCOPE_DEBIAN_MIRROR to the address of one"
+    echo "$mirror"
+}
+
 # need_python_tools REQUIREMENT...: installs them into the private environment at $cache/python.
 need_python_tools() {
     need_packages python3-venv ca-certificates
@@ -39,7 +49,7 @@ need_micromamba() {
     PATH=$PATH:$cache/micromamba/bin
     command -v micromamba >/dev/null && return 0
     say "Installing micromamba"
-    need_python_tools 'py-rattler==0.30.*'
+    need_python_tools "$rattler_requirement"
     "$cache/python/bin/python" "$root/scripts/install_micromamba.py" "$cache/micromamba"
 }
 
@@ -59,17 +69,34 @@ need_conda() {
 # CUDA 12.9 is the only compiler that reaches from Maxwell to Blackwell.
 need_cuda() {
     if [ -z "${QUEUESCOPE_NVCC:-}" ]; then
-        need_conda cuda cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-nvml-dev cuda-cuobjdump
+        need_conda cuda cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-nvml-dev cuda-cupti-dev cuda-cuobjdump
         QUEUESCOPE_NVCC=$cache/cuda/bin/nvcc
     fi
     export QUEUESCOPE_NVCC
 }
 
 need_build_tools() {
-    need_packages g++ cmake ninja-build ccache git file xz-utils qt6-base-dev qt6-qpa-plugins libgl-dev \
+    need_packages g++ cmake ninja-build ccache git file xz-utils qt6-base-dev qt6-base-dev-tools qt6-qpa-plugins libgl-dev \
         qt6-charts-dev libqcustomplot-dev libsqlite3-dev libcli11-dev nlohmann-json3-dev libfmt-dev libgtest-dev libgmock-dev \
         librapidcheck-dev fonts-dejavu-core
     need_cuda
     export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
     export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+}
+
+need_lint_tools() { need_packages clang-format-16 clang-tidy-16 shellcheck; }
+
+# sources [PATTERN...]: the project's files, committed or not.
+sources() { comm -23 <(git ls-files --cached --others --exclude-standard "$@" | sort -u) <(git ls-files --deleted | sort -u); }
+
+# build PRESET [TARGET...]
+build() {
+    local preset=$1 folder=$root/build-${1%-cross}
+    shift
+    [ "$preset" != default ] || folder=$root/build
+    need_build_tools
+    if ! grep -qxF "QUEUESCOPE_NVCC:FILEPATH=$QUEUESCOPE_NVCC" "$folder/CMakeCache.txt" 2>/dev/null || [ ! -f "$folder/build.ninja" ]; then
+        cmake -S "$root" --preset "$preset" --fresh >/dev/null
+    fi
+    cmake --build "$folder" --parallel "$(nproc)" ${1:+--target "$@"}
 }

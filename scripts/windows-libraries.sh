@@ -14,11 +14,9 @@ private_apt() {
 }
 
 fetch_source() {
-    local state=$windows_sources/apt mirror=${QUEUESCOPE_DEBIAN_MIRROR:-}
+    local state=$windows_sources/apt mirror
     if [ ! -d "$state/lists" ] || [ -z "${source_lists_are_fresh:-}" ]; then
-        # shellcheck disable=SC2016 # apt expands the field
-        [ -n "$mirror" ] || mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | sed -n 1p)
-        [ -n "$mirror" ] || die "this is not Debian: set QUEUESCOPE_DEBIAN_MIRROR to the address of a Debian mirror"
+        mirror=$(debian_mirror)
         mkdir -p "$state"/{empty,lists/partial,cache}
         echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$state/sources.list"
         private_apt update

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/relocatable.sh
+source "$root/scripts/relocatable.sh"
+cd "$root"
+
+build default
+tree=build/stage/queuescope-gpu-bundle
+rm -rf "$tree"
+mkdir -p "$tree/fonts" dist
+cp -r build/bin "$tree/bin"
+rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,stand-in}
+find "$tree/bin" -maxdepth 1 -type f -executable -exec strip {} +
+make_relocatable "$tree"
+cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold,Mono}.ttf "$tree/fonts/"
+cp tests/gpu/{run-on-gpu.sh,fonts.conf} "$tree/"
+tar -C build/stage -czf dist/queuescope-gpu-bundle.tar.gz queuescope-gpu-bundle
+du -h dist/queuescope-gpu-bundle.tar.gz

@@ -1,0 +1,73 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+add_library(qs_test_support STATIC support/files.cpp support/programs.cpp support/virtual_run.cpp)
+target_link_libraries(qs_test_support PUBLIC qs_core GTest::gmock)
+add_library(qs_test_main OBJECT support/main.cpp)
+target_link_libraries(qs_test_main PUBLIC qs_test_support)
+
+# Fixtures are copied beside the programs, so that the tests also run where there is no checkout.
+file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*)
+foreach(fixture IN LISTS fixtures)
+    cmake_path(GET fixture FILENAME name)
+    configure_file(${fixture} ${bin}/fixtures/${name} COPYONLY)
+endforeach()
+
+function(qs_test target)
+    add_executable(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE qs_test_support qs_kernels)
+    qs_windows_resources(${target} "QueueScope tests")
+    if(NOT CMAKE_CROSSCOMPILING)
+        gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES ${test_properties} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+    endif()
+endfunction()
+
+file(GLOB core_tests CONFIGURE_DEPENDS core/*_test.cpp)
+qs_test(core-tests ${core_tests})
+target_link_libraries(core-tests PRIVATE qs_test_main)
+
+# The simulator in the shape of NVIDIA's driver. It is for tests, and is never installed.
+add_library(stand-in-driver MODULE stand_in/stand_in_driver.cpp)
+target_link_libraries(stand-in-driver PRIVATE qs_engine)
+set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bin}/stand-in PREFIX ""
+    OUTPUT_NAME $<IF:$<BOOL:${WIN32}>,nvcuda.dll,libcuda.so.1> SUFFIX "")
+
+if(QUEUESCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Test)
+    file(GLOB gui_tests CONFIGURE_DEPENDS gui/*_test.cpp)
+    qs_test(gui-tests gui/main.cpp gui/window_driver.cpp ${gui_tests})
+    qs_platform_sources(gui-tests gui/answer_file_dialog)
+    target_link_libraries(gui-tests PRIVATE qs_ui Qt6::Test)
+    add_dependencies(gui-tests queuescope queuescope-engine)
+endif()
+
+if(WIN32)
+    return()
+endif()
+
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+qs_test(property-tests properties/guard_property_test.cpp)
+target_link_libraries(property-tests PRIVATE qs_test_main ${RAPIDCHECK_LIBRARY})
+
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
+qs_test(end-to-end-tests ${end_to_end_tests})
+target_link_libraries(end-to-end-tests PRIVATE qs_test_main)
+add_dependencies(end-to-end-tests queuescope stand-in-driver)
+
+# An engine whose kernels trap at one size, to test a real fault.
+qs_kernel_image(qs_trapping_kernels -DQS_TEST_TRAP_ITEMS=777)
+add_executable(trapping-engine ../app/engine_main.cpp)
+target_link_libraries(trapping-engine PRIVATE qs_engine qs_trapping_kernels)
+
+qs_fatbin(bare_kernels ${CMAKE_CURRENT_SOURCE_DIR}/gpu/bare_kernels.cu)
+add_custom_command(OUTPUT ${bin}/bare_kernels.fatbin DEPENDS ${generated_dir}/bare_kernels.fatbin
+    COMMAND ${CMAKE_COMMAND} -E copy ${generated_dir}/bare_kernels.fatbin ${bin})
+add_library(qs_bare_cuda STATIC gpu/bare_cuda.cpp ${bin}/bare_kernels.fatbin)
+target_link_libraries(qs_bare_cuda PUBLIC qs_core)
+
+set(test_properties RUN_SERIAL TRUE)
+file(GLOB gpu_tests CONFIGURE_DEPENDS gpu/*_test.cpp)
+qs_test(gpu-tests ${gpu_tests})
+target_link_libraries(gpu-tests PRIVATE qs_test_main qs_bare_cuda)
+add_dependencies(gpu-tests queuescope trapping-engine)

@@ -1,0 +1,64 @@
+// The simulator as libcuda.so.1 or nvcuda.dll, in real time, so that the real loader, Host and threads can be tested
+// without a GPU. STAND_IN_PROFILE chooses the PC, and STAND_IN_CUDA_VERSION the version that it claims.
+
+#include "core/platform/clock.hpp"
+#include "core/sim/sim_pc.hpp"
+
+#include <cstdlib>
+#include <thread>
+
+#ifdef _WIN32
+#define QS_EXPORT extern "C" __declspec(dllexport)
+#else
+#define QS_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
+namespace qs {
+namespace {
+
+class RealTime final : public SimClock {
+public:
+    Nanos time() override { return monotonicNow() - origin_; }
+
+    void passUntil(Nanos until, bool busy) override {
+        if (!busy)
+            preciseSleep(until - time());
+        while (time() < until) {
+        }
+    }
+
+    void chargeCpu(Nanos /*time*/) override {}
+
+private:
+    Nanos origin_ = monotonicNow();
+};
+
+const char* environment(const char* name, const char* byDefault) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : byDefault;
+}
+
+/// Never destroyed: like a real driver's, its thread runs until the process ends.
+SimPc* startPc() {
+    auto* pc = new SimPc(loadProfile(environment("STAND_IN_PROFILE", "server")), *new RealTime);
+    std::thread([pc] {
+        for (;; preciseSleep(200us))
+            pc->withGpu([](SimGpu&) {});
+    }).detach();
+    return pc;
+}
+
+} // namespace
+} // namespace qs
+
+QS_EXPORT CUresult cuDriverGetVersion(int* version) {
+    *version = std::stoi(qs::environment("STAND_IN_CUDA_VERSION", "12000"));
+    return CUDA_SUCCESS;
+}
+
+QS_EXPORT CUresult cuGetProcAddress_v2(const char* symbol, void** function, int version, cuuint64_t /*flags*/,
+                                       CUdriverProcAddressQueryResult* /*status*/) {
+    [[maybe_unused]] static const qs::SimPc* const pc = qs::startPc();
+    *function = qs::findSimEntryPoint(symbol, version);
+    return CUDA_SUCCESS;
+}
