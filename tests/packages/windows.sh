@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+# Installs, tries and removes the Windows packages under Wine. Set QUEUESCOPE_TEST_PICTURES to keep screenshots.
+set -euo pipefail
+# shellcheck source=tests/packages/checks.sh
+source "$(dirname "$0")/checks.sh"
+need_packages wine wine64 xvfb xauth xdotool imagemagick fonts-liberation fonts-wine jq unzip
+
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe=' LC_ALL=C.UTF-8
+unset QT_QPA_PLATFORM QUEUESCOPE_HOME
+Xvfb -displayfd 3 -screen 0 1366x768x24 -nolisten tcp 3>"$work/display" 2>/dev/null &
+screen=$!
+trap 'wineserver -k || true; kill "$screen"; rm -rf "$work"' EXIT
+eventually test -s "$work/display"
+DISPLAY=:$(cat "$work/display")
+export DISPLAY
+cd "$work"
+
+setup=$root/dist/queuescope-$version-windows-setup.exe
+built=$root/build-windows/bin
+drive=$WINEPREFIX/drive_c
+installed="$drive/Mes Programmés/Queue Scope"
+state=$drive/users/$(id -un)/AppData/Local/QueueScope
+drivers='HKLM\System\CurrentControlSet\Control\GraphicsDrivers'
+
+# Wine needs somewhere to write, even when there is nothing to read.
+quietly() { "$@" </dev/null >"$work/output" 2>&1; }
+queuescope() { wine "$installed/queuescope.exe" "$@" </dev/null; }
+picture() { [ -z "${QUEUESCOPE_TEST_PICTURES:-}" ] || import -window root "$QUEUESCOPE_TEST_PICTURES/$1.png"; }
+window_named() { xdotool search --onlyvisible --name "$1" >/dev/null; }
+press() { xdotool mousemove 600 400 search --onlyvisible --name "$1" windowfocus --sync key "$2"; }
+
+# Every key and value, without the times at which keys were written.
+registry() {
+    wineserver -w
+    cat "$WINEPREFIX"/{system,user}.reg | awk '/^\[/ { sub(/\] [0-9]+$/, "]"); key = $0; print key; next } /^["@]/ { print key, $0 }' | sort
+}
+registry_gains() { registry | diff registry-before - | grep '^[<>]' || true; }
+only_the_uninstall_entry() { ! registry_gains | grep -vF '> [Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall'; }
+registry_unchanged() { ! registry_gains | grep -vxF '> [Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall]'; }
+files_left() { find "$drive" -ipath '*queue*scope*' -not -path "$state" -not -path "$state/unsaved*" -not -name mine.qscope -not -path "$installed" | grep .; }
+unsaved_run_exists() { compgen -G "$state/unsaved/*.qscope" >/dev/null; }
+unsaved_run_is_sealed() { unsaved_run_exists && ! compgen -G "$state/unsaved/*.qscope-wal" >/dev/null; }
+engine_is_running() { wine tasklist </dev/null | grep -q queuescope-engine; }
+# NSIS wants /D last and unquoted, spaces and all.
+install_silently() { quietly wine "$setup" /S '/D=C:\Mes' 'Programmés\Queue' 'Scope'; }
+
+say "Preparing Wine"
+quietly wine winecfg -v win10
+quietly wine cmd /c exit
+registry >registry-before
+
+say "Setup"
+check "the setup is at most 25 MB" test "$(stat -c %s "$setup")" -le 25000000
+wine "$setup" </dev/null &
+check "the setup shows its first page" eventually window_named 'QueueScope Setup'
+sleep 1
+picture setup
+wineserver -k
+check "it installs silently" install_silently
+check "into a path with spaces and accents" test -f "$installed/queuescope-gui.exe"
+check "with the documents" holds_documents "$installed/doc"
+check "with a Start menu entry" compgen -G "$drive/users/*/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/QueueScope.lnk"
+check "without the stand-in driver" fails compgen -G "$installed/nvcuda*"
+check "it writes only its uninstall entry" only_the_uninstall_entry
+check "which is there" grep -qF 'Uninstall\\QueueScope' "$WINEPREFIX/user.reg"
+
+say "Command line"
+check "a simulated run completes" quietly queuescope run --device sim:desktop --workload timer --chunk 2000µs --launches 50 \
+    -o 'C:\Mes Programmés\Queue Scope\mine.qscope' --csv mesuré.csv
+check "its CSV is right" holds_timer_run mesuré.csv
+check "the Linux build opens its recording" quietly "$root/build/bin/queuescope" show "$installed/mine.qscope"
+status=0
+quietly queuescope run || status=$?
+check "with no driver the exit code is 3" test "$status" -eq 3
+
+say "Window"
+wine "$installed/queuescope-gui.exe" </dev/null &
+check "the window opens" eventually window_named '^QueueScope$'
+starts() { press '^QueueScope$' F5 && sleep 2 && unsaved_run_exists; }
+check "F5 starts a run" eventually starts
+sleep 3
+picture window-wine
+press '^QueueScope$' Escape
+check "Esc ends it" eventually unsaved_run_is_sealed
+eventually window_named 'Unsaved run'
+press 'Unsaved run' ctrl+q
+check "the programs write nothing to the registry" only_the_uninstall_entry
+
+say "Portable zip"
+unzip -q "$root/dist/queuescope-$version-windows-portable.zip"
+check "it runs where it is unpacked" quietly wine QueueScope/queuescope.exe run --device sim:laptop --workload timer --launches 50 --csv portable.csv
+check "its CSV is right" holds_timer_run portable.csv
+
+say "Upgrade and removal"
+echo damaged >"$installed/queuescope.exe"
+check "a second setup finds the first one's folder" quietly wine "$setup" /S
+check "and replaces its files" quietly queuescope --version
+check "and keeps the settings" test -f "$state/settings.ini"
+quietly wine "$installed/uninstall-queuescope.exe" /S
+check "uninstalling restores the registry" registry_unchanged
+check "leaves no file of its own" fails files_left
+check "and nothing in its folder but the user's" test "$(ls "$installed")" = mine.qscope
+check "and keeps unsaved recordings" unsaved_run_exists
+
+say "Tests"
+check "the core's tests pass" wine "$built/core-tests.exe" --gtest_brief=1 --gtest_filter='-Damage.*' </dev/null
+check "the window's tests pass" wine "$built/gui-tests.exe" --gtest_brief=1 --gtest_filter='Workbench.*:Window.ASavedRun*' </dev/null
+check "its file dialogs write nothing of Qt's to the registry" fails grep -q QtProject <(registry)
+
+say "Loading the driver"
+install_silently
+cp "$built/stand-in/nvcuda.dll" "$installed/"
+check "a driver beside the program is not loaded" fails quietly queuescope info
+mv "$installed/nvcuda.dll" "$drive/windows/system32/"
+check "one in the system folder is" quietly queuescope run --workload timer --sync predictive --launches 50 --csv real.csv --json-out real.json
+check "as a real device with the Windows limit" json real.json '.simulated == false and .limit_ms == 2000 and .outcome == "completed"'
+check "its CSV is right" holds_timer_run real.csv
+STAND_IN_CUDA_VERSION=11040 quietly queuescope run || true
+check "an old driver is told the version needed" grep -q 'driver 525 or later' output
+
+wine "$installed/queuescope.exe" run --sync blocking --duration 1h </dev/null >/dev/null &
+eventually engine_is_running
+quietly wine taskkill /f /im queuescope.exe
+check "the engine ends with its parent" eventually fails engine_is_running
+
+say "TDR values"
+tdr_reads() { quietly queuescope info --force --json-out info.json && json info.json "$1"; }
+set_value() { quietly wine reg add "$drivers" /f /v "$1" /t "$2" /d "$3"; }
+check "absent" tdr_reads '.limit_ms == 2000 and .configured_limit_ms == null and .facts.tdr_delay.source == "assumed"'
+for case in 0:1000 1:1000 60:2000; do
+    set_value TdrDelay REG_DWORD "${case%:*}"
+    check "TdrDelay ${case%:*}" tdr_reads ".limit_ms == ${case#*:} and .facts.tdr_delay.value == \"${case%:*} s\" and .facts.tdr_delay.source == \"read\""
+done
+for type in REG_SZ REG_QWORD; do
+    set_value TdrDelay "$type" 1
+    check "TdrDelay as $type" tdr_reads '.limit_ms == 2000 and (.facts.tdr_delay.value | contains("not as a DWORD"))'
+done
+set_value TdrLevel REG_DWORD 0
+check "TdrLevel 0 removes no limit" tdr_reads '.limit_ms == 2000 and (.facts.tdr_level.value | contains("detection off"))'
+summarise
