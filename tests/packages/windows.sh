@@ -29,10 +29,12 @@ picture() { [ -z "${QUEUESCOPE_TEST_PICTURES:-}" ] || import -window root "$QUEU
 window_named() { xdotool search --onlyvisible --name "$1" >/dev/null; }
 press() { xdotool mousemove 600 400 search --onlyvisible --name "$1" windowfocus --sync key "$2"; }
 
-# Every key and value, without the times at which keys were written.
+# Every key and value, without the times at which keys were written, and without the display devices that Wine
+# makes anew at each start.
 registry() {
     wineserver -w
-    cat "$WINEPREFIX"/{system,user}.reg | awk '/^\[/ { sub(/\] [0-9]+$/, "]"); key = $0; print key; next } /^["@]/ { print key, $0 }' | sort
+    cat "$WINEPREFIX"/{system,user}.reg | awk '/^\[/ { sub(/\] [0-9]+$/, "]"); key = $0; print key; next } /^["@]/ { print key, $0 }' |
+        grep -vF '[System\\CurrentControlSet\\Control\\Class\\{4D36E96' | sort
 }
 registry_gains() { registry | diff registry-before - | grep '^[<>]' || true; }
 only_the_uninstall_entry() { ! registry_gains | grep -vF '> [Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall'; }
@@ -46,7 +48,9 @@ install_silently() { quietly wine "$setup" /S '/D=C:\Mes' 'Programmés\Queue' 'S
 
 say "Preparing Wine"
 quietly wine winecfg -v win10
-quietly wine cmd /c exit
+wineserver -w
+# Wine finishes its own set-up on its second start.
+quietly wine winecfg -v win10
 registry >registry-before
 
 say "Setup"
