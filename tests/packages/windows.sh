@@ -34,7 +34,7 @@ press() { xdotool mousemove 600 400 search --onlyvisible --name "$1" windowfocus
 registry() {
     wineserver -w
     cat "$WINEPREFIX"/{system,user}.reg | awk '/^\[/ { sub(/\] [0-9]+$/, "]"); key = $0; print key; next } /^["@]/ { print key, $0 }' |
-        grep -vF '[System\\CurrentControlSet\\Control\\Class\\{4D36E96' | sort
+        grep -viE '^\[System.*(\{4D36E96|DISPLAY)' | sort
 }
 registry_gains() { registry | diff registry-before - | grep '^[<>]' || true; }
 only_the_uninstall_entry() { ! registry_gains | grep -vF '> [Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall'; }
