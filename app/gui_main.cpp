@@ -1,8 +1,31 @@
 #include "core/base/version.hpp"
+#include "core/check/kit.hpp"
+#include "core/engine/device_id.hpp"
+#include "ui/check_window.hpp"
 #include "ui/main_window.hpp"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QDir>
+#include <QStandardPaths>
+
+namespace {
+
+bool kitLiesBeside() {
+    try {
+        return qs::findKitPlan().has_value();
+    } catch (const qs::Error&) {
+        return true; // The check's window explains it.
+    }
+}
+
+/// Where a person will find the file again.
+QString resultFolder() {
+    const QString desktop = QStandardPaths::writableLocation(QStandardPaths::DesktopLocation);
+    return QFileInfo(desktop).isDir() ? desktop : QDir::homePath();
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
@@ -16,11 +39,24 @@ int main(int argc, char** argv) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("file", "A recording to open.", "[FILE.qscope]");
+    parser.addOptions(
+        {{"check", "Open the one-button check. This is the default while a client kit lies beside the program."},
+         {"workbench", "Open the full window even so."},
+         {"plan", "The plan for the check.", "FILE.json"},
+         {"device", "The device for the check.", "DEVICE", qs::kDefaultDevice}});
     parser.process(application);
 
+    const QStringList files = parser.positionalArguments();
+    if (parser.isSet("check") || parser.isSet("plan") ||
+        (files.isEmpty() && !parser.isSet("workbench") && kitLiesBeside())) {
+        qs::ui::CheckWindow window(parser.isSet("plan") ? std::optional(parser.value("plan")) : std::nullopt,
+                                   parser.value("device").toStdString(), resultFolder());
+        window.show();
+        return QApplication::exec();
+    }
     qs::ui::MainWindow window;
     window.show();
-    if (!parser.positionalArguments().isEmpty())
-        window.openFile(parser.positionalArguments().front());
+    if (!files.isEmpty())
+        window.openFile(files.front());
     return QApplication::exec();
 }

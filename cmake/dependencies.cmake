@@ -9,7 +9,7 @@ set(QT_SKIP_AUTO_PLUGIN_INCLUSION OFF)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
 if(QUEUESCOPE_WINDOW)
-    find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets Charts PrintSupport)
     find_path(QCUSTOMPLOT_SOURCE_DIR qcustomplot.cpp PATH_SUFFIXES src/qcustomplot PATHS /)
     if(QCUSTOMPLOT_SOURCE_DIR)
         add_library(qs_qcustomplot STATIC ${QCUSTOMPLOT_SOURCE_DIR}/qcustomplot.cpp ${QCUSTOMPLOT_SOURCE_DIR}/qcustomplot.h)

@@ -10,8 +10,8 @@ build default
 tree=build/stage/queuescope-gpu-bundle
 rm -rf "$tree"
 mkdir -p "$tree/fonts" dist
-cp -r build/bin "$tree/bin"
-rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,stand-in}
+cp -r build/bin build/lib "$tree/"
+rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,stand-in*}
 find "$tree/bin" -maxdepth 1 -type f -executable -exec strip {} +
 make_relocatable "$tree"
 cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold,Mono}.ttf "$tree/fonts/"

@@ -23,7 +23,12 @@ QStringList FileDialogs::askToOpen(const QString& title, FileKind kind, bool sev
 }
 
 QString FileDialogs::askToSave(const QString& title, FileKind kind, const QString& baseName) {
-    return ask({FileQuestion::Purpose::Save, title, kind, {}, baseName + "." + kind.suffix}).value(0);
+    return ask({FileQuestion::Purpose::Save,
+                title,
+                kind,
+                {},
+                *kind.suffix == '\0' ? baseName : baseName + "." + kind.suffix})
+        .value(0);
 }
 
 void FileDialogs::write(const QString& path, const std::function<void(const ExportProgress&)>& write,

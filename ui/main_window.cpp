@@ -2,15 +2,9 @@
 
 #include "core/engine/device_id.hpp"
 #include "core/session/unsaved_runs.hpp"
-#include "core/settings/setting_table.hpp"
-#include "ui/help.hpp"
-#include "ui/run_files.hpp"
+#include "core/tune/advice_text.hpp"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QFileInfo>
-#include <QMenuBar>
-#include <QPushButton>
 #include <QScreen>
 #include <QTabWidget>
 #include <QVBoxLayout>
@@ -20,14 +14,17 @@ namespace qs::ui {
 MainWindow::MainWindow(EngineOptions engine)
     : engine_(std::move(engine)),
       files_(*this, preferences_.folder, [this](const QString& message, bool failed) { tell(message, failed); }),
-      controls_(new ControlPanel({[this] { start(); }, [this] { stop(); },
-                                  [this] { session_ ? session_->configure(controls_->settings()) : void(); },
+      controls_(new ControlPanel({[this] { start(); }, [this] { stop(); }, [this] { applySettings(); },
                                   [this] {
                                       preferences_.device = toQt(controls_->device());
                                       survey(false);
                                   }})),
       deviceBanner_(new Banner("deviceBanner")), notice_(new Banner("notice")), pages_(new QTabWidget),
-      live_(new LivePage), machine_(new MachinePage([this] { survey(false); })) {
+      live_(new LivePage),
+      experiments_(new ExperimentsPage(files_, *controls_, std::bind_front(&MainWindow::startJob, this))),
+      tune_(new TunePage(files_, *controls_, std::bind_front(&MainWindow::startJob, this))),
+      compare_(new ComparePage(files_, [this] { return running() ? QString() : run_->unlocked().path; })),
+      machine_(new MachinePage([this] { survey(false); })) {
     applyTheme(preferences_.dark.value_or(desktopIsDark()));
     layOut();
     addMenus();
@@ -49,6 +46,9 @@ MainWindow::~MainWindow() {
 void MainWindow::layOut() {
     pages_->setObjectName("pages");
     pages_->addTab(live_, "Live");
+    pages_->addTab(experiments_, "Experiments");
+    pages_->addTab(tune_, "Tune");
+    pages_->addTab(compare_, "Compare");
     pages_->addTab(machine_, "This PC");
     auto* right = new QVBoxLayout;
     right->setContentsMargins(0, 4, 10, 8);
@@ -67,59 +67,6 @@ void MainWindow::layOut() {
         resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 30)));
 }
 
-void MainWindow::addMenus() {
-    const auto add = [this](QMenu* menu, const char* name, const char* text, const QKeySequence& keys,
-                            const std::function<void()>& action) {
-        QAction* added = menu->addAction(text, keys, this, action);
-        added->setObjectName(name);
-        return added;
-    };
-    const auto open = [this](const QString& folder) {
-        for (const QString& path : files_.askToOpen("Open a recording", kRecordings, false, folder))
-            openFile(path);
-    };
-    QMenu* file = menuBar()->addMenu("&File");
-    needIdle_ = {add(file, "open", "&Open…", QKeySequence::Open, [open] { open({}); }),
-                 add(file, "openUnsaved", "Open an &Unsaved Run…", {}, [open] { open(unsavedRunsFolder()); })};
-    needRecording_ = {
-        add(file, "save", "&Save As…", QKeySequence::Save,
-            [this] { saveRecording(files_, run_, [this] { refreshTitleAndActions(); }); }),
-        file->addSeparator(),
-        add(file, "exportCsv", "Export &CSV…", Qt::CTRL | Qt::Key_E, [this] { exportCsv(files_, run_, {}); }),
-        add(file, "exportExcel", "Export CSV for a S&preadsheet…", {},
-            [this] { exportCsv(files_, run_, CsvDialect::forSpreadsheet()); })};
-    add(file, "savePicture", "Save Charts as P&NG…", Qt::CTRL | Qt::Key_P,
-        [this] { savePicture(files_, live_->charts().picture()); });
-    file->addSeparator();
-    add(file, "quit", "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
-
-    QMenu* run = menuBar()->addMenu("&Run");
-    needIdle_.push_back(
-        add(run, "startAction", "&Start", Qt::Key_F5, [this] { findChild<QPushButton*>("start")->click(); }));
-    add(run, "stopAction", "S&top", Qt::Key_Escape, [this] { stop(); });
-    add(run, "copyCommand", "&Copy as Command Line", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this] {
-        QApplication::clipboard()->setText(toQt(commandLine(controls_->device(), controls_->settings())));
-        tell("Copied: " + QApplication::clipboard()->text(), false);
-    });
-    add(run, "defaults", "&Reset Settings", {}, [this] { controls_->setSettings({}); });
-
-    QMenu* view = menuBar()->addMenu("&View");
-    const auto addSwitch = [&](const char* name, const char* text, const QKeySequence& keys, bool on,
-                               const std::function<void(bool)>& action) {
-        QAction* added = add(view, name, text, keys, [] {});
-        added->setCheckable(true);
-        added->setChecked(on);
-        connect(added, &QAction::toggled, this, action);
-    };
-    addSwitch("dark", "&Dark", Qt::CTRL | Qt::Key_D, theme().dark,
-              [this](bool on) { applyTheme(preferences_.dark.emplace(on)); });
-    addSwitch("sensors", "GPU &Clock, Power and Heat", {}, true, [this](bool on) { live_->charts().showSensors(on); });
-
-    QMenu* help = menuBar()->addMenu("&Help");
-    add(help, "manual", "&Manual", QKeySequence::HelpContents, [this] { showManual(*this); });
-    add(help, "about", "&About QueueScope", {}, [this] { showAbout(*this); });
-}
-
 void MainWindow::tell(const QString& message, bool failed) {
     notice_->offer(
         message, "Dismiss", [this] { notice_->say({}); }, failed ? &Theme::danger : &Theme::accent);
@@ -135,6 +82,8 @@ void MainWindow::refreshTitleAndActions() {
         action->setEnabled(!running());
     for (QAction* action : needRecording_)
         action->setEnabled(!path.isEmpty());
+    for (ReportView* page : std::initializer_list<ReportView*>{experiments_, tune_, compare_})
+        page->setIdle(!running());
     controls_->setRunning(running());
 }
 
@@ -179,20 +128,32 @@ void MainWindow::offerInterruptedRun() {
 }
 
 void MainWindow::start() {
+    startJob([settings = controls_->settings()](Lab& lab) { lab.run(settings, true); }, nullptr);
+    followsSliders_ = true;
+}
+
+void MainWindow::applySettings() {
+    if (session_ && followsSliders_)
+        session_->configure(controls_->settings());
+}
+
+void MainWindow::startJob(Job job, ReportView* page) {
+    jobPage_ = page;
+    followsSliders_ = false;
     notice_->say({});
     opening_.cancel();
     try {
         if (const int removed = pruneUnsavedRuns(); removed > 0)
             tell(QString("The %1 oldest unsaved runs were deleted, to keep them under 2 GiB in all.").arg(removed),
                  false);
-        session_ = std::make_unique<Session>(RunOrder{controls_->device(), controls_->settings(), engine_, true},
-                                             QString(), false);
+        session_ = std::make_unique<Session>(controls_->device(), engine_, std::move(job), QString(), false);
     } catch (const Error& error) {
         tell(toQt(error.what()), true);
         return;
     }
     showDeviceBanner();
     showRun(session_->run(), true);
+    pages_->setCurrentWidget(page != nullptr ? static_cast<QWidget*>(page) : live_);
     frames_.start();
 }
 
@@ -207,41 +168,71 @@ void MainWindow::followSession() {
         if (!stored.run.segments.empty())
             controls_->showMeasuredChunk(stored.run.segments.back().plan);
     });
-    if (!finished) {
-        live_->refresh();
+    if (finished) {
+        finishSession();
         return;
     }
+    live_->refresh();
+    if (const JobStatus status = session_->status(); jobPage_ != nullptr)
+        jobPage_->showProgress(status.share, toQt(status.doing));
+}
+
+void MainWindow::finishSession() {
     frames_.stop();
     if (session_->problem() && session_->problem()->code() != ExitCode::Interrupted)
         tell(toQt(session_->problem()->what()), true);
     if (session_->recorded())
         machine_->showMachine(run_->unlocked().run.machine, "When the run began: ");
+    const std::vector<Report> reports = session_->status().reports;
+    const RunEnding ending = run_->unlocked().run.state.ending.value_or(RunEnding{});
     session_.reset();
     live_->endLive();
+    if (jobPage_ != nullptr && reports.empty()) {
+        jobPage_->showMessage("It did not get to its end. " + toQt(ending.message),
+                              ending.failed() ? &Theme::danger : &Theme::warning);
+    } else if (jobPage_ != nullptr) {
+        jobPage_->showReport(reports.back());
+        experiments_->keep(reports.back());
+        if (reports.back().focus)
+            live_->focusOn(reports.back().focus->segment);
+    }
     refreshTitleAndActions();
 }
 
 void MainWindow::showRun(std::shared_ptr<SharedRun> run, bool live) {
     run_ = std::move(run);
     live_->setRun(run_, live);
-    pages_->setCurrentWidget(live_);
     refreshTitleAndActions();
 }
 
 void MainWindow::openFile(const QString& path) {
     notice_->say("Opening " + QFileInfo(path).fileName() + "…");
-    opening_.start(
-        [path](const Background::Cancelled&) {
-            return std::make_shared<SharedRun>(std::move(openRecording(path).front()));
-        },
-        [this](const std::shared_ptr<SharedRun>& run) {
-            notice_->say({});
-            deviceBanner_->say({});
-            showRun(run, false);
-            machine_->showMachine(run->unlocked().run.machine,
-                                  "The PC in the recording, on " + toQt(run->unlocked().run.started) + ": ");
-        },
-        [this](const Error& error) { tell(toQt(error.what()), true); });
+    opening_.start([path](const Background::Cancelled&) { return Recording(path); },
+                   [this](Recording recording) { showRecording(std::move(recording)); },
+                   [this](const Error& error) { tell(toQt(error.what()), true); });
+}
+
+void MainWindow::showRecording(Recording recording) {
+    notice_->say({});
+    deviceBanner_->say({});
+    const auto mainIndex = static_cast<std::size_t>(&recording.mainRun() - recording.runs.data());
+    showRun(std::make_shared<SharedRun>(std::move(recording.runs[mainIndex])), false);
+    const Run& run = run_->unlocked().run;
+    machine_->showMachine(run.machine, "The PC in the recording, on " + toQt(run.started) + ": ");
+    if (recording.mainSegment())
+        live_->focusOn(*recording.mainSegment());
+    for (const Report& report : recording.reports)
+        report.id == "tune" ? tune_->showReport(report) : experiments_->keep(report);
+
+    const Report* answer = recording.mainReport();
+    pages_->setCurrentWidget(answer == nullptr || answer->id == "check" ? live_
+                             : answer->id == "tune"                     ? static_cast<QWidget*>(tune_)
+                                                                        : experiments_);
+    if (answer != nullptr && answer->id == "check")
+        notice_->say(
+            "The client was told: " +
+                toQt(answer->sentence + (answer->advice ? " The size to use: " + adviceSentence(*answer->advice) : "")),
+            Banner::colourOf(answer->verdict.value_or(Verdict::CannotTell)));
 }
 
 } // namespace qs::ui

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/analysis/recording.hpp"
 #include "core/session/session.hpp"
 #include "ui/controls/control_panel.hpp"
 #include "ui/file_dialogs.hpp"
+#include "ui/pages/answer_pages.hpp"
 #include "ui/pages/live_page.hpp"
 #include "ui/pages/machine_page.hpp"
 #include "ui/preferences.hpp"
@@ -21,6 +23,7 @@ public:
 
     [[nodiscard]] bool running() const { return session_ != nullptr; }
     [[nodiscard]] const SharedRun& shownRun() const { return *run_; }
+    [[nodiscard]] ControlPanel& controls() const { return *controls_; }
     [[nodiscard]] LivePage& livePage() const { return *live_; }
 
 private:
@@ -34,8 +37,14 @@ private:
     void offerInterruptedRun();
 
     void start();
+    /// With no page, the job is shown live.
+    void startJob(Job job, ReportView* page);
+    void applySettings();
+    void openKernel();
     void stop();
     void followSession();
+    void finishSession();
+    void showRecording(Recording recording);
     void showRun(std::shared_ptr<SharedRun> run, bool live);
 
     EngineOptions engine_;
@@ -46,6 +55,9 @@ private:
     Banner* notice_;
     QTabWidget* pages_;
     LivePage* live_;
+    ExperimentsPage* experiments_;
+    TunePage* tune_;
+    ComparePage* compare_;
     MachinePage* machine_;
     std::vector<QAction*> needIdle_;
     std::vector<QAction*> needRecording_;
@@ -53,6 +65,8 @@ private:
     std::optional<QString> whyNoGpu_;
     std::shared_ptr<SharedRun> run_ = std::make_shared<SharedRun>();
     std::unique_ptr<Session> session_;
+    ReportView* jobPage_ = nullptr;
+    bool followsSliders_ = false;
     QTimer frames_;
     Background surveying_;
     Background opening_;

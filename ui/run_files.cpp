@@ -1,6 +1,7 @@
 #include "ui/run_files.hpp"
 
-#include "core/export/output_file.hpp"
+#include "core/export/html_report.hpp"
+#include "core/export/trace_json.hpp"
 #include "core/session/unsaved_runs.hpp"
 
 #include <QBuffer>
@@ -12,6 +13,10 @@ namespace {
 QString suggestedName(const StoredRun& stored) {
     const QString base = QFileInfo(stored.path).completeBaseName();
     return isUnsavedRun(stored.path) ? base.section('-', 0, 2) : base;
+}
+
+QString askToExport(FileDialogs& files, const char* title, FileKind kind, const SharedRun& run) {
+    return files.askToSave(title, kind, suggestedName(run.unlocked()));
 }
 
 } // namespace
@@ -32,11 +37,26 @@ void saveRecording(FileDialogs& files, const std::shared_ptr<SharedRun>& run, co
 }
 
 void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDialect dialect) {
-    const QString path = files.askToSave("Export the launches", {"CSV files", "csv"}, suggestedName(run->unlocked()));
+    const QString path = askToExport(files, "Export the launches", {"CSV files", "csv"}, *run);
     if (!path.isEmpty())
         files.write(path, [run, path, dialect](const ExportProgress& progress) {
             exportLaunchCsv(run->unlocked(), path, true, dialect, progress);
         });
+}
+
+void exportHtml(FileDialogs& files, const std::shared_ptr<SharedRun>& run) {
+    const QString path = askToExport(files, "Export a report", {"Web pages", "html"}, *run);
+    if (!path.isEmpty())
+        files.write(path, [from = run->unlocked().path, path](const ExportProgress&) {
+            writeWholeFile(path, htmlReport(Recording(from)), true);
+        });
+}
+
+void exportTraceFile(FileDialogs& files, const std::shared_ptr<SharedRun>& run) {
+    const QString path = askToExport(files, "Export a trace for Perfetto", {"Chrome traces", "json"}, *run);
+    if (!path.isEmpty())
+        files.write(
+            path, [run, path](const ExportProgress& progress) { exportTrace(run->unlocked(), path, true, progress); });
 }
 
 void savePicture(FileDialogs& files, const QImage& picture) {

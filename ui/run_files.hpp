@@ -14,6 +14,8 @@ inline constexpr FileKind kRecordings{"QueueScope recordings", "qscope"};
 /// The run then reads its launches from the new file.
 void saveRecording(FileDialogs& files, const std::shared_ptr<SharedRun>& run, const std::function<void()>& saved);
 void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDialect dialect);
+void exportHtml(FileDialogs& files, const std::shared_ptr<SharedRun>& run);
+void exportTraceFile(FileDialogs& files, const std::shared_ptr<SharedRun>& run);
 void savePicture(FileDialogs& files, const QImage& picture);
 
 } // namespace qs::ui

@@ -13,19 +13,32 @@ namespace qs::cli {
 struct Arguments {
     std::optional<std::string> device;
     std::map<std::string, std::string> settings; ///< By SettingSpec::key.
-    std::string input;
+    std::vector<std::string> words;              ///< The positional arguments.
+    std::optional<std::string> goal;
+    std::optional<std::string> slower;
+    std::optional<std::string> plan;
     std::optional<std::string> output;
     std::optional<std::string> csv;
+    std::optional<std::string> trace;
+    std::optional<std::string> html;
     std::optional<std::string> jsonOut;
     bool json = false;
     bool excel = false;
+    bool launchRows = false;
+    bool allowWatch = false;
     bool force = false;
 };
 
 // Each throws Error.
 ExitCode infoCommand(const Arguments& arguments);
 ExitCode runCommand(const Arguments& arguments);
+ExitCode experimentCommand(const Arguments& arguments);
+ExitCode tuneCommand(const Arguments& arguments);
+ExitCode watchCommand(const Arguments& arguments);
+ExitCode checkCommand(const Arguments& arguments);
+ExitCode kitCommand(const Arguments& arguments);
 ExitCode showCommand(const Arguments& arguments);
+ExitCode compareCommand(const Arguments& arguments);
 ExitCode exportCommand(const Arguments& arguments);
 
 } // namespace qs::cli

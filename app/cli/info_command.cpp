@@ -15,8 +15,7 @@ ExitCode infoCommand(const Arguments& arguments) {
         throw Error(*greeting.problem);
 
     const Machine& machine = greeting.machine;
-    std::string text = fmt::format("This PC: {}\n{}\nDevices\n",
-                                   greeting.problem ? "no usable GPU" : deviceTitle(machine), factsText(machine));
+    std::string text = fmt::format("This PC: {}\n{}\nDevices\n", deviceTitle(machine), factsText(machine));
     for (const auto& devices : {machine.simulated ? std::vector<DeviceEntry>() : machine.gpus, simulatedDevices()})
         for (const DeviceEntry& device : devices)
             text += fmt::format("  {:<14}{}\n", device.id, device.name);

@@ -1,9 +1,11 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/terminal.hpp"
+#include "core/base/named_enum.hpp"
 #include "core/base/version.hpp"
 #include "core/platform/process.hpp"
 #include "core/settings/setting_table.hpp"
+#include "core/tune/tune.hpp"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -11,8 +13,9 @@
 namespace qs::cli {
 namespace {
 
-constexpr const char* kExitCodes = "Exit codes: 0 done, 2 bad input or file, 3 no usable GPU, 4 refused by the guard,\n"
-                                   "5 timeout, fault or crash, 130 interrupted.";
+constexpr const char* kExitCodes =
+    "Exit codes: 0 done, 1 at risk (check, watch), 2 bad input or file, 3 no usable GPU,\n"
+    "4 refused by the guard, 5 timeout, fault or crash, 6 cannot tell (check, watch), 130 interrupted.";
 
 class Parser {
 public:
@@ -21,31 +24,19 @@ public:
         app_.footer(kExitCodes);
         app_.require_subcommand(0, 1);
 
-        CLI::App& info = command("info", "Describe this PC, its GPU and its watchdog. Launches nothing.", infoCommand);
-        addDevice(info);
-        addJson(info);
-
-        CLI::App& run = command("run", "Run a workload under one setting (for 3 s by default) and report what it cost.",
-                                runCommand);
-        addDevice(run);
-        for (const SettingSpec& spec : settingTable())
-            addSetting(run, spec);
-        addText(run, "-o,--output", arguments_.output, "FILE.qscope", "Keep the recording.");
-        addCsv(run);
-        addJson(run);
-
-        CLI::App& show = command("show", "Report on a recording. Needs no GPU.", showCommand);
-        addInput(show);
-        addJson(show);
-
-        CLI::App& exporter = command("export", "Write a recording's launches as CSV.", exportCommand);
-        addInput(exporter);
-        addCsv(exporter)->required();
+        addGpuCommands();
+        addClientCommands();
+        addRecordingCommands();
     }
 
     ExitCode run(int argc, char** argv) {
         try {
-            app_.parse(argc, argv);
+            // What follows -- is the watched program's, and must reach it untouched.
+            char** const program = std::find(argv, argv + argc, std::string_view("--"));
+            const bool watching = argc > 1 && argv[1] == std::string_view("watch") && program + 1 < argv + argc;
+            app_.parse(watching ? static_cast<int>(program - argv) + 2 : argc, argv);
+            if (watching)
+                arguments_.words.assign(program + 1, argv + argc);
         } catch (const CLI::Success& request) {
             return static_cast<ExitCode>(app_.exit(request));
         } catch (const CLI::ParseError& error) {
@@ -61,6 +52,82 @@ public:
 
 private:
     using Action = ExitCode (*)(const Arguments&);
+
+    void addGpuCommands() {
+        CLI::App& info = command("info", "Describe this PC, its GPU and its watchdog. Launches nothing.", infoCommand);
+        addDevice(info);
+        addJson(info);
+
+        CLI::App& run =
+            job("run", "Run a workload under one setting (for 3 s by default) and report what it cost.", runCommand);
+        for (const SettingSpec& spec : settingTable())
+            if (!spec.internal)
+                addSetting(run, spec);
+
+        CLI::App& experiment =
+            job("experiment", "Answer one question about this GPU, in under 30 s.", experimentCommand);
+        std::string names = "One of:";
+        for (const Experiment* each : experiments())
+            names.append("\n  ").append(each->name).append(": ").append(each->question);
+        addWords(experiment, "name", names, 1);
+        addSetting(experiment, settingSpec("limit"));
+
+        CLI::App& tune = job("tune", "Find the chunk size and sync mode to ship, in under 20 s.", tuneCommand);
+        std::string goals = "Default: balanced.";
+        for (const Goal goal : {Goal::Smooth, Goal::Balanced, Goal::Throughput})
+            goals.append("\n  ").append(nameOf(goal)).append(": ").append(meaningOf(goal));
+        addText(tune, "--goal", arguments_.goal, "NAME", goals.c_str());
+        for (const char* key : {"workload", "kernel", "memory", "limit"})
+            addSetting(tune, settingSpec(key));
+
+        CLI::App& watch =
+            job("watch", "Record an unchanged CUDA program: queuescope watch -- PROGRAM ARGS...", watchCommand);
+        addWords(watch, "program", "The program and its arguments, after --. It cannot be guarded.", -1);
+        addSetting(watch, settingSpec("limit"));
+        addText(watch, "--slower", arguments_.slower, "FACTOR", "Judge as if the card were this many times slower.");
+    }
+
+    void addClientCommands() {
+        CLI::App& check =
+            job("check", "Check this PC in under a minute, and save one file to send back.", checkCommand);
+        addText(check, "--plan", arguments_.plan, "FILE.json",
+                "A vendor's plan. Default: the kit beside this program, or a general check.");
+        check.add_flag("--allow-watch", arguments_.allowWatch, "Agree to the plan's program being started, unguarded.");
+        addWords(command("kit", "Write a plan and its files into a folder to send: queuescope kit PLAN.json DIR",
+                         kitCommand),
+                 "plan-and-folder", "The plan, then the folder.", 2);
+    }
+
+    void addRecordingCommands() {
+        CLI::App& show = command("show", "Print all that a recording says. Needs no GPU.", showCommand);
+        addWords(show, "file", "A recording.", 1);
+        addJson(show);
+
+        CLI::App& compare =
+            command("compare", "Set recordings, or one recording's settings, side by side.", compareCommand);
+        addWords(compare, "files", "Recordings. FILE#2 picks a segment.", -1);
+        addCsv(compare);
+        addJson(compare);
+
+        CLI::App& exporter = command("export", "Write a recording as CSV, a trace or an HTML report.", exportCommand);
+        addWords(exporter, "file", "A recording.", 1);
+        exporter
+            .add_flag("--launches", arguments_.launchRows,
+                      "For an experiment, Tune or a check, write launches instead of its tables.")
+            ->needs(addCsv(exporter));
+        addText(exporter, "--trace", arguments_.trace, "FILE", "Write Chrome trace JSON, which Perfetto opens.");
+        addText(exporter, "--html", arguments_.html, "FILE", "Write one self-contained page.");
+    }
+
+    /// A command that makes a recording.
+    CLI::App& job(const char* name, const char* help, Action action) {
+        CLI::App& added = command(name, help, action);
+        addDevice(added);
+        addText(added, "-o,--output", arguments_.output, "FILE.qscope", "Keep the recording.");
+        addCsv(added);
+        addJson(added);
+        return added;
+    }
 
     CLI::App& command(const char* name, const char* help, Action action) {
         CLI::App& added = *app_.add_subcommand(name, help);
@@ -82,8 +149,9 @@ private:
                 "cuda:0 (the default), another GPU, or sim:server, sim:desktop or sim:laptop.");
     }
 
-    void addInput(CLI::App& to) {
-        to.add_option("file", arguments_.input, "A recording.")->required()->type_name("FILE.qscope");
+    /// A count of -1 takes any number.
+    void addWords(CLI::App& to, const char* name, const std::string& help, int count) {
+        to.add_option(name, arguments_.words, help)->required()->expected(count)->type_name("");
     }
 
     void addJson(CLI::App& to) {
@@ -92,7 +160,8 @@ private:
     }
 
     CLI::Option* addCsv(CLI::App& to) {
-        CLI::Option* csv = addText(to, "--csv", arguments_.csv, "FILE", "Write one row for each launch.");
+        CLI::Option* csv =
+            addText(to, "--csv", arguments_.csv, "FILE", "Write the launches, or the table of results, as CSV.");
         to.add_flag("--excel", arguments_.excel, "Write the CSV as a spreadsheet in your locale expects it.")
             ->needs(csv);
         return csv;
@@ -108,14 +177,13 @@ private:
                 spec.flag(), [store] { store("on"); }, help);
             return;
         }
-        help += " Default: " + spec.format({}) + ".";
+        if (spec.kind != SettingSpec::Kind::File)
+            help += " Default: " + spec.format({}) + ".";
         for (const Choice& choice : spec.choices)
             help.append("\n  ").append(choice.name).append(": ").append(choice.meaning);
-        const char* type = spec.kind == SettingSpec::Kind::Choice     ? "NAME"
-                           : spec.kind == SettingSpec::Kind::Count    ? "N"
-                           : spec.kind == SettingSpec::Kind::Duration ? "TIME"
-                                                                      : "TIME|N";
-        to.add_option_function<std::string>(spec.flag(), store, help)->type_name(type);
+        constexpr std::array kTypeNames{"NAME", "", "N", "TIME", "TIME|N", "FILE.json"};
+        to.add_option_function<std::string>(spec.flag(), store, help)
+            ->type_name(kTypeNames.at(static_cast<std::size_t>(spec.kind)));
     }
 
     CLI::App app_{"Shows how CUDA launches queue up, what waiting costs, and how close the GPU watchdog is.",

@@ -1,19 +1,23 @@
 #pragma once
 
 #include "app/cli/commands.hpp"
-#include "core/analysis/stored_run.hpp"
+#include "core/analysis/recording.hpp"
+#include "core/export/launch_csv.hpp"
 
 namespace qs::cli {
 
 QString pathOf(const std::optional<std::string>& typed);
 
-/// Refuses, before any work is done, an output that cannot be written or that names another output or the input.
+/// Refuses, before any work is done, an output that cannot be written or that names another output or an input.
 void checkOutputs(const Arguments& arguments);
 
 /// Prints the JSON or the text, and writes --json-out.
 void report(const Arguments& arguments, const std::string& json, const std::string& text);
 
-void writeCsv(const Arguments& arguments, const StoredRun& stored);
+CsvDialect dialectOf(const Arguments& arguments);
+
+/// Writes those of --csv, --trace and --html that were given.
+void writeExports(const Arguments& arguments, const Recording& recording);
 
 /// Adds the way to the simulated devices to an error about the GPU.
 Error withSimulatorHint(const Error& error);

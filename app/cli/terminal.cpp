@@ -10,6 +10,7 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <sstream>
 
 namespace qs::cli {
 namespace {
@@ -28,8 +29,11 @@ void printResult(std::string_view text) {
         throw Error("The result cannot be written to standard output.");
 }
 
-void printNote(std::string_view line) {
-    std::cerr << printable(line) << std::endl;
+void printNote(std::string_view text) {
+    // Only a compiler's messages have several lines.
+    std::istringstream lines{std::string(text)};
+    for (std::string line; std::getline(lines, line);)
+        std::cerr << printable(line) << std::endl;
 }
 
 void catchInterrupts() {

@@ -7,7 +7,7 @@ namespace qs::cli {
 
 /// Throws Error if standard output cannot be written.
 void printResult(std::string_view text);
-void printNote(std::string_view line);
+void printNote(std::string_view text);
 
 /// From now on Ctrl-C only sets a flag, so that what there is can be saved.
 void catchInterrupts();

@@ -5,13 +5,13 @@ namespace {
 
 /// Sums of untrusted times stop here instead of overflowing.
 Nanos plus(Nanos sum, Nanos time) {
-    return std::min(sum + std::min(time, kTimeHorizon), kDeviceTimeHorizon - 1ns);
+    return std::min(sum + std::min(time, kTimeHorizon), kTimeHorizon * 200);
 }
 
 } // namespace
 
 BacklogTracker::BacklogTracker(const SegmentPlan& plan)
-    : queueLaunches_(1024.0 * plan.settings.streams * plan.launchesPerCall) {}
+    : queueLaunches_(1024.0 * plan.settings.streams * plan.launchesPerCall), slower_(plan.slower) {}
 
 void BacklogTracker::passTime(Nanos time) {
     while (ends_.earliest() <= time)
@@ -29,6 +29,14 @@ Nanos BacklogTracker::asAsked(std::uint64_t deepestQueue) const {
     return std::max(unfinished_, std::min(unfinished_ + waitedOut_, fullQueue));
 }
 
+Nanos BacklogTracker::onSlowerCard(const Launch& launch, Nanos gpuTime) {
+    const Nanos worked = launch.call.begin - std::exchange(lastCall_, launch.call.end);
+    const bool waited = std::exchange(waitedSinceLastCall_, launch.wait.has_value());
+    const Nanos carried = waited ? 0ns : std::max<Nanos>(slowBacklog_ - std::max<Nanos>(worked, 0ns), 0ns);
+    return slowBacklog_ = std::max(scaled(unfinished_, slower_), std::min(plus(carried, scaled(gpuTime, slower_)),
+                                                                          scaled(longest_, slower_ * queueLaunches_)));
+}
+
 void BacklogTracker::add(const Launch& launch, Nanos gpuTime, std::optional<Nanos> end, std::uint64_t deepestQueue,
                          Peak& peak) {
     passTime(launch.call.begin);
@@ -39,7 +47,7 @@ void BacklogTracker::add(const Launch& launch, Nanos gpuTime, std::optional<Nano
         ends_.push(std::max(*end, launch.call.begin + 1ns), gpuTime);
     if (launch.wait)
         ownWaits_.push(launch.wait->end, total_);
-    peak.offer(asAsked(deepestQueue), launch.call.begin);
+    peak.offer(slower_ > 1 ? onSlowerCard(launch, gpuTime) : asAsked(deepestQueue), launch.call.begin);
 
     if (launch.guardWait) {
         passTime(launch.guardWait->begin);

@@ -18,7 +18,14 @@ private:
     void passTime(Nanos time);
     [[nodiscard]] Nanos asAsked(std::uint64_t deepestQueue) const;
 
+    /// The same for a slower card, which would fall behind a host that is as fast as before.
+    Nanos onSlowerCard(const Launch& launch, Nanos gpuTime);
+
     double queueLaunches_;
+    double slower_;
+    Nanos slowBacklog_{};
+    Nanos lastCall_{};
+    bool waitedSinceLastCall_ = false;
     TimeQueue ends_;
     Nanos unfinished_{};
     Nanos total_{};

@@ -111,6 +111,7 @@ ChartData chartData(const StoredRun& stored, Span view, int columns, bool readLa
         const BlockRange blocks = blocksIn(segment, view);
         for (std::size_t block = blocks.first; block < blocks.first + blocks.count; ++block)
             launchesToRead += segment.blocks[block].launches;
+        readLaunches &= blocks.count == 0 || !segment.trimmed;
     }
     const bool inDetail = readLaunches && launchesToRead <= kMostBlocksInDetail * kBlockLaunches;
 

@@ -20,19 +20,6 @@ std::optional<Nanos> stretchOf(const Run& run, const std::optional<LaunchInFligh
                     run.machine.watchdog.batched ? std::min(figures.backlog.value, figures.gpuBusy) : 0ns);
 }
 
-std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& inFlight) {
-    if (inFlight)
-        return fmt::format(" In flight was launch {} ({}, {} {}), which {}.", inFlight->id, inFlight->kernel,
-                           formatCount(inFlight->items), run.segments.back().plan.itemName,
-                           inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun)
-                                            : "had not been seen to start");
-    const std::optional<Attempt>& attempt = run.state.attempt;
-    if (!attempt)
-        return " Nothing had been launched.";
-    return fmt::format(" The size being tried was {} items of {}{}.", formatCount(attempt->items), attempt->workload,
-                       attempt->predicted ? ", predicted to take at most " + formatDuration(*attempt->predicted) : "");
-}
-
 RunEnding judged(const CauseEvidence& evidence, Outcome unlessTimeout, const std::string& what,
                  const std::string& work) {
     const Cause cause = judgeCause(evidence);
@@ -47,6 +34,19 @@ RunEnding judged(const CauseEvidence& evidence, Outcome unlessTimeout, const std
 }
 
 } // namespace
+
+std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& inFlight) {
+    if (inFlight)
+        return fmt::format(" In flight was launch {} ({}, {} {}), which {}.", inFlight->id, shortName(inFlight->kernel),
+                           formatCount(inFlight->items), run.segments.back().plan.itemName,
+                           inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun)
+                                            : "had not been seen to start");
+    const std::optional<Attempt>& attempt = run.state.attempt;
+    if (!attempt)
+        return run.launches() == 0 ? " Nothing had been launched." : " No launch was in flight.";
+    return fmt::format(" The size being tried was {} items of {}{}.", formatCount(attempt->items), attempt->workload,
+                       attempt->predicted ? ", predicted to take at most " + formatDuration(*attempt->predicted) : "");
+}
 
 Cause judgeCause(const CauseEvidence& evidence) {
     if (evidence.cudaError == kLaunchTimeout)
@@ -66,7 +66,10 @@ Cause judgeCause(const CauseEvidence& evidence) {
 }
 
 RunEnding endingAfterFailure(const Run& run, const Failure& failure, const std::optional<LaunchInFlight>& inFlight) {
-    if (failure.kind == Failure::Kind::Refused)
+    // A compiler's messages and a file's path are for the terminal, not for a file that is sent on.
+    if (failure.kind == Failure::Kind::BadInput)
+        return {Outcome::Refused, {}, "The kernel could not be loaded or launched.", false};
+    if (failure.kind == Failure::Kind::Refused || failure.kind == Failure::Kind::NoGpu)
         return {Outcome::Refused, {}, failure.message, false};
     if (failure.kind != Failure::Kind::Driver)
         return {Outcome::Fault, Cause::AnotherFault, failure.message, false};

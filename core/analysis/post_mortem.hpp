@@ -11,6 +11,9 @@ struct CauseEvidence {
     std::optional<bool> resetLogged;
 };
 
+/// A sentence, after a space, on the launch in flight or the size being tried.
+std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& inFlight);
+
 Cause judgeCause(const CauseEvidence& evidence);
 
 /// The engine reported an error from the driver, or a wrong output.

@@ -45,12 +45,26 @@ void SegmentAnalyzer::ended(const Launch& launch) {
 }
 
 std::uint64_t SegmentAnalyzer::submitted(const Launch& launch) {
-    ++figures_.launches;
-    if (!launch.sharesCall) {
-        launchTimes_.add(launch.call.length());
-        timeline_[Trace::LaunchTime].add(launch.call.begin, toMicros(launch.call.length()));
-    }
-    return queue_.submitted(launch.call);
+    if (figures_.launches++ == 0)
+        figures_.active = launch.call;
+    const std::uint64_t depth = queue_.submitted(launch.call);
+    if (!launch.sharesCall)
+        noteCall(launch.call, depth);
+    return depth;
+}
+
+void SegmentAnalyzer::noteCall(Span call, std::uint64_t depth) {
+    constexpr std::uint64_t kSmallestQueue = 200;
+    launchTimes_.add(call.length());
+    timeline_[Trace::LaunchTime].add(call.begin, toMicros(call.length()));
+    figures_.launchTime = std::min(figures_.launchTime + call.length(), kTimeHorizon);
+    // A blocked call is slow, comes with the queue at its deepest, and returns only because a kernel made room.
+    const bool madeRoom = depth < std::exchange(lastDepth_, depth) + segment_.plan.launchesPerCall;
+    if (depth < kSmallestQueue)
+        usualCall_ += (call.length() > usualCall_ ? 1 : -1) * (usualCall_ / 16);
+    else if (madeRoom && call.length() > usualCall_ * 9 / 5 &&
+             (depth + segment_.plan.launchesPerCall) * 100 >= figures_.maxQueueDepth * 95)
+        figures_.stalls.add(call);
 }
 
 TimedLaunch SegmentAnalyzer::settled(const Launch& launch) {
@@ -59,7 +73,11 @@ TimedLaunch SegmentAnalyzer::settled(const Launch& launch) {
         timed.gpuTime = *launch.deviceEnd - *launch.deviceStart;
         // With several streams, the last kernel that a wait covers need not be the last to end.
         latestEnd_ = std::max(latestEnd_, *timed.end);
-        if (launch.wait)
+        figures_.active.end = std::max(figures_.active.end, latestEnd_);
+        // Some waits are not for all that came before them, and then the kernel that they awaited is not known.
+        const bool mayCoverLess =
+            segment_.plan.timing == Timing::Cupti || segment_.plan.settings.variant == Variant::FirstOfSeveral;
+        if (launch.wait && !(mayCoverLess && launch.wait->end < latestEnd_))
             timed.wake = launch.wait->end - std::max(latestEnd_, launch.wait->begin);
     }
 
@@ -87,6 +105,8 @@ TimedLaunch SegmentAnalyzer::settled(const Launch& launch) {
     const Nanos ran = neverEnded ? std::max<Nanos>(segment_.end - *timed.start, 0ns) : timed.gpuTime.value_or(0ns);
     const Nanos exposed = launch.status == LaunchStatus::Done && timed.gpuTime ? ran : std::max(ran, typicalTime());
     figures_.longestKernel.offer(ran, timed.start.value_or(launch.call.end));
+    if (timed.start && (neverEnded || (launch.status == LaunchStatus::Done && timed.gpuTime)))
+        kernels_.add(launch.kernel, launch.items, *timed.start, ran);
     // A launch that was dropped early would draw a dip that means nothing.
     if (timed.start && ran == exposed)
         timeline_[Trace::GpuTime].add(*timed.start, toMicros(ran));
@@ -106,7 +126,8 @@ void SegmentAnalyzer::conclude(const std::vector<Counter>& cpuWindows) {
     figures_.gpu = gpuTimes_.distribution();
     figures_.wake = wakes_.distribution();
     figures_.cpuPercent = meanCpu(segment_, cpuWindows);
-    figures_.clockError = clocks_.error();
+    figures_.clockError = segment_.plan.timing == Timing::Cupti ? std::nullopt : clocks_.error();
+    figures_.kernels = kernels_.figures();
 }
 
 } // namespace qs

@@ -3,6 +3,7 @@
 #include "core/analysis/backlog_tracker.hpp"
 #include "core/analysis/clock_map.hpp"
 #include "core/analysis/histogram.hpp"
+#include "core/analysis/kernel_tracker.hpp"
 #include "core/analysis/queue_tracker.hpp"
 
 namespace qs {
@@ -43,6 +44,7 @@ public:
     void conclude(const std::vector<Counter>& cpuWindows);
 
 private:
+    void noteCall(Span call, std::uint64_t depth);
     /// Stands in for a launch that did not run to its end.
     [[nodiscard]] Nanos typicalTime() const;
 
@@ -52,12 +54,15 @@ private:
     ClockMap clocks_;
     QueueTracker queue_;
     BacklogTracker backlog_;
+    KernelTracker kernels_;
     Histogram launchTimes_;
     Histogram queueWaits_;
     Histogram gpuTimes_;
     Histogram wakes_;
     Nanos latestEnd_ = Nanos::min();
     double doneSeconds_ = 0;
+    Nanos usualCall_ = 5us; ///< A running median of launch calls that found room.
+    std::uint64_t lastDepth_ = 0;
 };
 
 } // namespace qs

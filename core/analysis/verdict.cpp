@@ -21,24 +21,41 @@ std::string marginRule(const Watchdog& watchdog) {
                        watchdog.battery ? " on a PC with a battery" : "");
 }
 
-Judgement judgeRefusal(const SegmentPlan& plan) {
-    const std::string size = fmt::format("{} {}", formatCount(plan.items), plan.itemName);
+std::string onWhichCard(const SegmentPlan& plan) {
+    return plan.slower > 1 ? fmt::format(" on a card {:g} times slower", plan.slower) : "";
+}
+
+Judgement judgeRefusal(const Segment& segment) {
+    const SegmentPlan& plan = segment.plan;
+    const std::string size = fmt::format("{} {} would take up to {}", formatCount(plan.items), plan.itemName,
+                                         formatDuration(plan.predictedWorst));
     if (!plan.watchdog.limit || plan.settings.unguarded)
         return {Verdict::CannotTell,
-                fmt::format("Not launched: {} would take about {}, and QueueScope runs no chunk over {}.", size,
-                            formatDuration(plan.predictedWorst), formatDuration(kLongestChunk))};
-    return {Verdict::AtRisk,
-            fmt::format("At risk, so not launched: {} would take about {}, {}. Choose a smaller chunk; {}.", size,
-                        formatDuration(plan.predictedWorst), shareOf(plan.predictedWorst, *plan.watchdog.limit),
-                        marginRule(plan.watchdog))};
+                fmt::format("Not launched: {}, and QueueScope runs no such chunk over {}.", size,
+                            formatDuration(plan.timing == Timing::Stamps ? kLongestChunk : longestLaunch({}, false)))};
+    const Nanos exposure = exposureOf(segment).value().value;
+    const std::string share =
+        (exposure > plan.predictedWorst * 11 / 10 ? ", and queued work up to " + formatDuration(exposure) : "") + ", " +
+        shareOf(exposure, *plan.watchdog.limit);
+    // A user's kernel is refused well below the margin, because it cannot be cut.
+    if (exposure < safeExposure(plan.watchdog))
+        return {plan.timing == Timing::Stamps ? Verdict::CannotTell : Verdict::Safe,
+                fmt::format("Not launched, but predicted from smaller launches to be safe: {}{}.", size, share)};
+    return {Verdict::AtRisk, fmt::format("At risk, so not launched: {}{}. Choose a smaller chunk; {}.", size, share,
+                                         marginRule(plan.watchdog))};
 }
 
 Judgement judgeRisk(const Segment& segment, Nanos exposure, Nanos limit) {
     const Watchdog& watchdog = segment.plan.watchdog;
-    const bool piledUp = watchdog.batched && exposure > segment.figures.longestKernel.value * 3 / 2;
+    const bool piledUp =
+        watchdog.batched && exposure > scaled(segment.figures.longestKernel.value, 1.5 * segment.plan.slower);
     return {Verdict::AtRisk,
-            fmt::format("At risk: {} {}{}, {}; {}.", piledUp ? "queued work piles up to" : "one launch ran for",
-                        formatDuration(exposure), segment.figures.guardWaits.count > 0 ? " without the guard" : "",
+            fmt::format("At risk: {} {}{}, {}; {}.",
+                        piledUp                   ? "queued work piles up to"
+                        : segment.plan.slower > 1 ? "one launch would take"
+                                                  : "one launch ran for",
+                        formatDuration(exposure),
+                        segment.figures.guardWaits.count > 0 ? " without the guard" : onWhichCard(segment.plan),
                         shareOf(exposure, limit), marginRule(watchdog))};
 }
 
@@ -46,6 +63,8 @@ std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
     if (run.state.lostRecords > 0)
         return fmt::format("{} records were lost", formatCount(run.state.lostRecords));
+    if (run.state.watch && !run.state.watch->gap.empty())
+        return run.state.watch->gap;
     if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->failed())
         return "the run broke off, so part of the work was not seen";
     if (segment.figures.untimed > 0)
@@ -72,9 +91,11 @@ std::optional<Nanos> safeExposure(const Watchdog& watchdog) {
 }
 
 std::optional<Peak> exposureOf(const Segment& segment) {
+    const SegmentPlan& plan = segment.plan;
     if (segment.endedBy(SegmentEnding::Refused))
-        return Peak{segment.plan.predictedWorst, segment.plan.begin};
-    const Peak& peak = segment.plan.watchdog.batched ? segment.figures.backlog : segment.figures.longestKernel;
+        return Peak{std::max(plan.predictedWorst, plan.watchdog.batched ? plan.predictedBacklog : 0ns), plan.begin};
+    const Peak longest{scaled(segment.figures.longestKernel.value, plan.slower), segment.figures.longestKernel.at};
+    const Peak& peak = plan.watchdog.batched ? segment.figures.backlog : longest;
     return peak.value > 0ns ? std::optional(peak) : std::nullopt;
 }
 
@@ -82,7 +103,7 @@ Judgement judgeSegment(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
     const Watchdog& watchdog = segment.plan.watchdog;
     if (segment.endedBy(SegmentEnding::Refused))
-        return judgeRefusal(segment.plan);
+        return judgeRefusal(segment);
     const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
     if (watchdog.limit && exposure >= safeExposure(watchdog))
         return judgeRisk(segment, exposure, *watchdog.limit);
@@ -92,14 +113,19 @@ Judgement judgeSegment(const Run& run, std::size_t index) {
         return {Verdict::CannotTell, "Cannot tell: " + *gap + "."};
     if (!watchdog.limit)
         return judgeWithoutLimit(segment);
-    return {Verdict::Safe, fmt::format("Safe for this workload: the worst exposure was {}, {}.",
-                                       formatDuration(exposure), shareOf(exposure, *watchdog.limit))};
+    return {Verdict::Safe,
+            fmt::format("Safe for {}: the worst exposure was {}{}, {}.",
+                        segment.plan.timing == Timing::Stamps ? "this built-in workload" : "the work that was seen",
+                        formatDuration(exposure), onWhichCard(segment.plan), shareOf(exposure, *watchdog.limit))};
 }
 
 Judgement judgeRun(const Run& run) {
     if (run.segments.empty() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
         return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
-    Judgement worst{Verdict::CannotTell, "Cannot tell: nothing was measured."};
+    Judgement worst{
+        Verdict::CannotTell,
+        "Cannot tell: " +
+            (run.state.watch && !run.state.watch->gap.empty() ? run.state.watch->gap : "nothing was measured") + "."};
     std::optional<std::pair<Verdict, Nanos>> worstRank;
     for (std::size_t index = 0; index < run.segments.size(); ++index) {
         const Segment& segment = run.segments[index];

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "core/model/report.hpp"
 #include "core/model/run.hpp"
 
 namespace qs {
-
-/// In rising order of concern.
-enum class Verdict { Safe, CannotTell, AtRisk };
-constexpr auto enumNames(Verdict) {
-    return std::to_array<std::string_view>({"safe", "cannot-tell", "at-risk"});
-}
 
 struct Judgement {
     Verdict verdict = Verdict::CannotTell;

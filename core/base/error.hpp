@@ -5,7 +5,16 @@
 
 namespace qs {
 
-enum class ExitCode { Done = 0, BadInput = 2, NoGpu = 3, Refused = 4, RunFailed = 5, Interrupted = 130 };
+enum class ExitCode {
+    Done = 0,
+    AtRisk = 1,
+    BadInput = 2,
+    NoGpu = 3,
+    Refused = 4,
+    RunFailed = 5,
+    CannotTell = 6,
+    Interrupted = 130
+};
 
 /// A failure that the user can act on. The message is one line: what happened, why, and what to do.
 class Error : public std::runtime_error {

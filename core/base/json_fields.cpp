@@ -24,8 +24,13 @@ void JsonFields::reject(const std::string& key, const std::string& why) const {
 }
 
 const Json& JsonFields::value(const std::string& key) {
-    if (!has(key))
-        reject(key, "is missing");
+    if (!has(key)) {
+        std::string others;
+        for (const auto& field : object_.items())
+            if (!read_.contains(field.key()) && field.key().substr(0, 2) == key.substr(0, 2))
+                others = " (there is a \"" + printable(field.key()) + "\")";
+        reject(key, "is missing" + others);
+    }
     read_.insert(key);
     return object_.at(key);
 }
@@ -34,6 +39,29 @@ std::string JsonFields::text(const std::string& key) {
     if (!value(key).is_string())
         reject(key, "must be text in quotes");
     return value(key).get<std::string>();
+}
+
+std::string JsonFields::name(const std::string& key, std::size_t longest) {
+    std::string found(trimmed(text(key)));
+    if (found.empty() || found.size() > longest || printable(found) != found)
+        reject(key, fmt::format("must be one line of 1 to {} characters", longest));
+    return found;
+}
+
+std::filesystem::path JsonFields::existingFile(const std::string& key, const std::filesystem::path& folder) {
+    std::string typed(trimmed(text(key)));
+    if (printable(typed) != typed)
+        reject(key, "holds a backslash that JSON reads as an escape. Write / or \\\\ in a path");
+    std::replace(typed.begin(), typed.end(), '\\', '/');
+    std::filesystem::path path = folder / pathFromUtf8(typed);
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+        reject(key, fmt::format("names {}, which does not exist. Paths are relative to this file", typed));
+    return path;
+}
+
+void JsonFields::checkFormat(std::uint64_t newest) {
+    if (has("format") && count("format", 1, 1'000'000) > newest)
+        reject("format", "is from a newer QueueScope. Update this one");
 }
 
 bool JsonFields::flag(const std::string& key) {
@@ -96,8 +124,12 @@ Json parseJsonObject(std::string_view text) {
     }
 }
 
+std::filesystem::path pathFromUtf8(std::string_view path) {
+    return std::u8string(path.begin(), path.end());
+}
+
 std::string readSmallFile(const std::string& path) {
-    const std::filesystem::path location(std::u8string(path.begin(), path.end()));
+    const std::filesystem::path location = pathFromUtf8(path);
     std::error_code error;
     const auto size = std::filesystem::file_size(location, error);
     if (error)

@@ -8,6 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <filesystem>
 #include <set>
 #include <vector>
 
@@ -24,6 +25,12 @@ public:
     [[nodiscard]] bool has(const std::string& key) const { return object_.contains(key); }
     const Json& value(const std::string& key);
     std::string text(const std::string& key);
+    /// One line of text, not empty and at most this long.
+    std::string name(const std::string& key, std::size_t longest);
+    /// A path relative to `folder`, with either kind of slash.
+    std::filesystem::path existingFile(const std::string& key, const std::filesystem::path& folder);
+    /// The optional "format" field must not be above this.
+    void checkFormat(std::uint64_t newest);
     bool flag(const std::string& key);
     double number(const std::string& key, double least, double most);
     std::uint64_t count(const std::string& key, std::uint64_t least, std::uint64_t most);
@@ -51,6 +58,7 @@ private:
 
 /// Parses UTF-8 text of at most 1 MiB that holds one object. Throws Error.
 Json parseJsonObject(std::string_view text);
+std::filesystem::path pathFromUtf8(std::string_view path);
 std::string readSmallFile(const std::string& path);
 
 /// Returns read(object). An Error from it gets the file's name in front.

@@ -44,6 +44,9 @@ Driver openDriver(const EntryPointFinder& find) {
 #define QS_FIND(name, version) driver.name = reinterpret_cast<PFN_cu##name##_v##version>(required("cu" #name, version));
     QS_DRIVER_ENTRY_POINTS(QS_FIND)
 #undef QS_FIND
+#define QS_FIND(name, version) driver.name = reinterpret_cast<decltype(driver.name)>(find("cu" #name, version));
+    QS_OPTIONAL_ENTRY_POINTS(QS_FIND)
+#undef QS_FIND
 
     const CUresult result = driver.Init(0);
     if (result == CUDA_ERROR_NO_DEVICE)

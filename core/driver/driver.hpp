@@ -25,6 +25,7 @@
     X(CtxGetFlags, 7000)                                                                                               \
     X(CtxSynchronize, 2000)                                                                                            \
     X(ModuleLoadData, 2000)                                                                                            \
+    X(ModuleLoadDataEx, 2010)                                                                                          \
     X(ModuleUnload, 2000)                                                                                              \
     X(ModuleGetFunction, 2000)                                                                                         \
     X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)                                                                 \
@@ -35,6 +36,8 @@
     X(MemHostGetDevicePointer, 3020)                                                                                   \
     X(MemFreeHost, 2000)                                                                                               \
     X(MemsetD8, 3020)                                                                                                  \
+    X(MemcpyHtoD, 3020)                                                                                                \
+    X(FuncSetAttribute, 9000)                                                                                          \
     X(MemcpyDtoH, 3020)                                                                                                \
     X(StreamCreate, 2000)                                                                                              \
     X(StreamDestroy, 4000)                                                                                             \
@@ -55,6 +58,13 @@
     X(GraphExecDestroy, 10000)                                                                                         \
     X(GraphDestroy, 10000)
 
+// Null in a driver that is too old for them.
+#define QS_OPTIONAL_ENTRY_POINTS(X)                                                                                    \
+    X(FuncGetName, 12030)                                                                                              \
+    X(FuncGetParamInfo, 12040)                                                                                         \
+    X(ModuleGetFunctionCount, 12040)                                                                                   \
+    X(ModuleEnumerateFunctions, 12040)
+
 namespace qs {
 
 class CudaError : public std::runtime_error {
@@ -71,6 +81,9 @@ private:
 struct Driver {
 #define QS_MEMBER(name, version) PFN_cu##name##_v##version name = nullptr;
     QS_DRIVER_ENTRY_POINTS(QS_MEMBER)
+#undef QS_MEMBER
+#define QS_MEMBER(name, version) decltype(&cu##name) name = nullptr;
+    QS_OPTIONAL_ENTRY_POINTS(QS_MEMBER)
 #undef QS_MEMBER
 
     /// Throws CudaError, saying what the engine was `doing`.

@@ -65,6 +65,12 @@ public:
 
     virtual std::unique_ptr<Task> every(Nanos period, std::function<void()> work) = 0;
     virtual std::unique_ptr<Task> keepCoresBusy(unsigned threads) = 0;
+    /// A total that grows with what those threads get done.
+    virtual double competingRounds() = 0;
+
+    // What a real PC finds out by running it, a simulated one has to be told.
+    virtual void expectKernelCost(const std::function<Nanos()>& /*ofTheNextLaunch*/) {}
+    virtual void expectNeighbour(std::optional<Nanos> /*chunk*/) {}
 
     /// Also chooses the GPU that sensors() reads.
     virtual HostFacts facts(const std::string& pciBusId, std::optional<std::uint64_t> adapter) = 0;

@@ -123,8 +123,10 @@ std::unique_ptr<Task> RealHost::keepCoresBusy(unsigned threads) {
     for (unsigned index = 0; index < threads; ++index) {
         task->threads.emplace_back([this](const std::stop_token& stop) {
             const OwnThread own(*this);
-            while (!stop.stop_requested()) {
-            }
+            // Counted in batches, or the threads would do little but fight over the counter.
+            for (unsigned spins = 1; !stop.stop_requested(); ++spins)
+                if (spins % 65536 == 0)
+                    ++competingRounds_;
         });
     }
     return task;

@@ -4,6 +4,7 @@
 #include "core/driver/nvml.hpp"
 #include "core/platform/clock.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <set>
 
@@ -36,6 +37,7 @@ public:
     std::optional<Nanos> cpuTime() override;
     std::unique_ptr<Task> every(Nanos period, std::function<void()> work) override;
     std::unique_ptr<Task> keepCoresBusy(unsigned threads) override;
+    double competingRounds() override { return static_cast<double>(competingRounds_); }
     HostFacts facts(const std::string& pciBusId, std::optional<std::uint64_t> adapter) override;
     std::vector<Counter> sensors() override;
     std::optional<ResetLog> resetLog() override { return readResetLog(); }
@@ -46,6 +48,7 @@ private:
     std::optional<Nvml> nvml_;
     ThreadCpuClock launchingThread_;
 
+    std::atomic<std::uint64_t> competingRounds_ = 0;
     std::mutex threadsMutex_;
     std::set<const ThreadCpuClock*> ownThreads_;
     Nanos endedThreadsTime_{};

@@ -73,6 +73,10 @@ void runEngine(const EngineDevice& device, Host& host, RingWriter& records, Inbo
     } catch (const Error& error) {
         failure = {kindOf(error), error.what(), 0, host.now(), {}};
     }
+    if (failure.cudaError == CUDA_ERROR_OUT_OF_MEMORY) {
+        failure.kind = Failure::Kind::NoGpu;
+        failure.message += " Close other programs that use the GPU, or use smaller buffers.";
+    }
     if (failure.kind == Failure::Kind::Driver) {
         // Written twice, in case reading the log is the last thing that this process does.
         records.writeText(RecordType::Failure, toText(failure));

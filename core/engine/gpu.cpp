@@ -86,7 +86,8 @@ void Gpu::resetState() const {
 }
 
 void Gpu::launch(CUfunction function, unsigned blocks, unsigned threads, CUstream stream, LaunchArgs args) const {
-    std::array<void*, 1> parameters{&args};
+    static Ballast ballast{}; // Read only for the one kernel that has a second parameter.
+    std::array<void*, 2> parameters{&args, &ballast};
     driver.check(driver.LaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, parameters.data(), nullptr),
                  "launching a kernel");
 }

@@ -25,6 +25,7 @@ public:
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
 
+    [[nodiscard]] CUdevice device() const { return device_; }
     void setWaitFlag(unsigned flag) const;
     [[nodiscard]] std::vector<CUstream> streams(std::uint32_t count);
     [[nodiscard]] CUfunction function(const char* entryPoint) const;

@@ -6,9 +6,9 @@ bool Guard::fits(std::uint32_t stream, double work, std::uint64_t launches) cons
     // One slot is spare: a kernel may read the deadline of the launch before it.
     if (ledger_.committed(stream) + launches >= finished_[stream] + ledger_.slotsPerStream())
         return false;
-    // A pile is built up to the very edge, so it leaves a little for the prediction's error.
-    const Nanos allowed = unfinishedLaunches_ == 0 ? budget_.ceiling() : budget_.ceiling() * 49 / 50;
-    return !budget_.guarded() || model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches) <= allowed;
+    const Nanos predicted = model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches);
+    return predicted <=
+           (unfinishedLaunches_ == 0 && (launches == 1 || budget_.guarded()) ? budget_.ceiling() : budget_.pile());
 }
 
 bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {
@@ -47,7 +47,8 @@ void Guard::catchUp() {
             sawCut_ |= stamps.status == LaunchStatus::Cut;
             if (stamps.status != LaunchStatus::Done)
                 continue;
-            sawDone_ = true;
+            chunks_.done(ledger_.entry(stream, next).items, stamps.end - stamps.start);
+            workDone_ += ownWork;
             work += ownWork;
             ++launches;
             time += stamps.end - stamps.start;

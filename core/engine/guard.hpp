@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/engine/chunk_source.hpp"
 #include "core/engine/cost_model.hpp"
 #include "core/engine/ledger.hpp"
-#include "core/model/machine.hpp"
 
 #include <array>
 
@@ -12,11 +12,19 @@ namespace qs {
 class Budget {
 public:
     Budget(const Watchdog& watchdog, const Settings& settings)
-        : limit_(settings.unguarded ? std::nullopt : watchdog.limit) {}
+        : limit_(settings.unguarded ? std::nullopt : watchdog.limit),
+          builtIn_(settings.kernel.empty() || settings.unguarded) {}
 
     [[nodiscard]] bool guarded() const { return limit_.has_value(); }
-    /// The most that one launch, or all unfinished launches together, may be predicted to take.
-    [[nodiscard]] Nanos ceiling() const { return limit_ ? *limit_ / 4 : kLongestChunk * 11 / 10; }
+    /// The most that one launch may be predicted to take.
+    [[nodiscard]] Nanos ceiling() const { return longestLaunch(limit_, builtIn_); }
+    /// The same for several unfinished launches together. A pile is built up to the very edge, so this leaves a
+    /// little for the prediction's error.
+    [[nodiscard]] Nanos pile() const {
+        if (builtIn_)
+            return limit_ ? ceiling() * 49 / 50 : Nanos::max();
+        return limit_ ? 0ns : ceiling();
+    }
     /// When a launch submitted now is cut, on the device's busy clock.
     [[nodiscard]] Word deadline(Mailbox& mailbox) const {
         return limit_ ? loadWord(mailbox.busy) + static_cast<Word>(limit_->count() / 2) : kNoDeadline;
@@ -24,17 +32,20 @@ public:
 
 private:
     std::optional<Nanos> limit_;
+    bool builtIn_;
 };
 
 /// Follows the unfinished work through the stamps, on the launching thread and with no driver call.
 class Guard {
 public:
-    Guard(const Ledger& ledger, Budget budget, CostModel model) : ledger_(ledger), budget_(budget), model_(model) {}
+    /// It tells `chunks` of each finished launch.
+    Guard(const Ledger& ledger, Budget budget, CostModel model, ChunkSource& chunks)
+        : ledger_(ledger), budget_(budget), model_(model), chunks_(chunks) {}
 
     [[nodiscard]] const CostModel& model() const { return model_; }
     [[nodiscard]] const Budget& budget() const { return budget_; }
     [[nodiscard]] bool sawCut() const { return sawCut_; }
-    [[nodiscard]] bool sawDone() const { return sawDone_; }
+    [[nodiscard]] double workDone() const { return workDone_; }
 
     /// Whether these launches may join the unfinished ones without a wait.
     bool admits(std::uint32_t stream, double work, std::uint64_t launches);
@@ -48,12 +59,13 @@ private:
     const Ledger& ledger_;
     Budget budget_;
     CostModel model_;
+    ChunkSource& chunks_;
     std::array<std::uint64_t, kMostStreams> finished_{};
     double unfinishedWork_ = 0;
     std::uint64_t unfinishedLaunches_ = 0;
     Nanos addedSinceCatchUp_{};
     bool sawCut_ = false;
-    bool sawDone_ = false;
+    double workDone_ = 0;
 };
 
 } // namespace qs

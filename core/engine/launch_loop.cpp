@@ -10,16 +10,17 @@ namespace qs {
 LaunchLoop::LaunchLoop(Gpu& gpu, const SegmentPlan& plan, const Ledger& ledger, Launcher& launcher, Guard& guard)
     : gpu_(gpu), plan_(plan), ledger_(ledger), launcher_(launcher), guard_(guard),
       waiter_(syncModeNamed(plan.settings.sync)
-                  .makeWaiter({gpu.driver, gpu.host, gpu.streams(plan.settings.streams), plan.settings.ahead > 0})),
+                  .makeWaiter({gpu.driver, gpu.host, gpu.streams(plan.settings.streams), plan.settings.ahead > 0,
+                               plan.settings.variant})),
       groups_(plan.settings.ahead + 1) {
-    for (Group& group : groups_)
+    for (Group& group : groups_) {
+        group.fence.anyStream = plan.settings.variant == Variant::FirstOfSeveral;
         waiter_->prepare(group.fence);
+    }
     waiter_->prepare(everything_.fence);
 
     // The first wait of a kind may start a thread in the driver.
-    everything_.fence.streamMask = (1U << plan.settings.streams) - 1;
-    waiter_->mark(everything_.fence);
-    waiter_->wait(everything_.fence, 0ns);
+    awaitTheRest();
 }
 
 SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
@@ -28,6 +29,8 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
     std::uint64_t inGroup = 0;
     std::optional<SegmentEnding> ending;
     while (!(ending = reasonToEnd(observer, remaining))) {
+        if (std::holds_alternative<Adaptive>(plan_.settings.chunk))
+            guard_.catchUp();
         const Launcher::Call call =
             launcher_.next(std::min(groupSize - inGroup, remaining.launches.value_or(kUnbounded)));
         if (!makeRoomFor(call, observer)) {
@@ -49,6 +52,8 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
             inGroup = 0;
             mark(groups_[marked_++ % groups_.size()]);
             awaitGroupsBeyond(plan_.settings.ahead);
+            if (plan_.settings.variant == Variant::FirstOfSeveral)
+                awaitTheRest();
         }
         if (plan_.settings.pause > 0ns && remaining.launches != std::uint64_t{0})
             pause();
@@ -116,6 +121,12 @@ void LaunchLoop::drain(bool addedByGuard) {
     mark(everything_);
     unmarkedStreams_ = unmarked;
     await(everything_, addedByGuard);
+}
+
+void LaunchLoop::awaitTheRest() {
+    everything_.fence.streamMask = (1U << plan_.settings.streams) - 1;
+    waiter_->mark(everything_.fence);
+    waiter_->wait(everything_.fence, 0ns);
 }
 
 void LaunchLoop::pause() {

@@ -36,6 +36,8 @@ private:
     void await(Group& group, bool addedByGuard);
     void awaitGroupsBeyond(std::uint64_t ahead);
     void drain(bool addedByGuard);
+    /// Waits for every stream, without a record.
+    void awaitTheRest();
     void pause();
 
     Gpu& gpu_;

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/engine/chunk_source.hpp"
 #include "core/engine/ledger.hpp"
-#include "core/engine/loaded_workload.hpp"
-#include "core/model/segment.hpp"
 
 namespace qs {
 
@@ -14,13 +13,14 @@ public:
         std::uint32_t stream = 0;
         std::uint32_t launches = 1;
         double work = 0;
+        ChunkSource::Range range;
     };
 
-    Launcher(Gpu& gpu, const LoadedWorkload& workload, Ledger& ledger, const SegmentPlan& plan,
+    Launcher(Gpu& gpu, const Work& work, ChunkSource& chunks, Ledger& ledger, const SegmentPlan& plan,
              std::uint64_t& nextLaunch);
 
     /// The call that comes next, holding at most `mostLaunches`.
-    [[nodiscard]] Call next(std::uint64_t mostLaunches) const;
+    [[nodiscard]] Call next(std::uint64_t mostLaunches);
     /// Returns the time at which the call returned.
     Nanos submit(const Call& call, Word deadline, bool awaited);
     /// Makes each stream publish the end of its last launch.
@@ -36,22 +36,24 @@ private:
         bool endUnpublished = false;
     };
 
-    [[nodiscard]] LaunchArgs nextArgs(std::uint32_t stream, std::uint64_t first, bool publishOwn);
-    void captureGraph(std::uint32_t stream);
+    [[nodiscard]] LaunchArgs nextArgs(std::uint32_t stream, ChunkSource::Range range, bool publishOwn);
+    void captureGraph(std::uint32_t stream, const std::vector<ChunkSource::Range>& nodes);
     void flush(CUstream stream) const;
 
     Gpu& gpu_;
-    const LoadedWorkload& workload_;
+    const Work& work_;
+    ChunkSource& chunks_;
     Ledger& ledger_;
     const SegmentPlan& plan_;
     std::uint64_t& nextLaunch_;
     std::uint32_t kernel_;
     CUfunction publish_;
     Owned<CUevent> flushEvent_;
+    /// Leaving a launch's end to the next one is only right when that follows at once.
+    bool alwaysPublishOwn_;
     std::vector<Stream> streams_;
     std::vector<double> graphWork_;
     std::uint32_t nextStream_ = 0;
-    std::uint64_t nextItem_ = 0;
 };
 
 } // namespace qs

@@ -10,6 +10,7 @@ class Ledger {
 public:
     struct Entry {
         std::uint64_t launch = 0;
+        std::uint64_t items = 0;
         double work = 0;
     };
 

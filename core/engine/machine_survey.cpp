@@ -70,6 +70,7 @@ Survey surveyMachine(const Driver& driver, Host& host, const std::string& device
 
     const HostFacts hostFacts = host.facts(survey.pciBusId, adapterOf(driver, survey.device));
     const CudaFacts cuda = cudaFactsOf(driver, survey.device);
+    machine.cores = hostFacts.system.cores;
     machine.watchdog = watchdogOf(hostFacts, cuda);
     machine.facts = gpuFacts(machine, hostFacts, cuda);
     for (Fact& fact : systemFacts(hostFacts, host.resetLog()))

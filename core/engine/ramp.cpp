@@ -1,15 +1,9 @@
 #include "core/engine/ramp.hpp"
 
-#include "core/model/segment.hpp"
-#include "core/model/text_form.hpp"
+#include "core/engine/prober.hpp"
 
 namespace qs {
 namespace {
-
-constexpr std::uint64_t kGrowth = 4;
-
-struct Interrupted {};
-struct DeadlinePassed {};
 
 struct Probe {
     std::uint64_t items = 0;
@@ -17,40 +11,42 @@ struct Probe {
     Nanos time{}; ///< For a chunk of this size at mean cost.
 };
 
-std::uint64_t wholeItems(double items) {
-    return static_cast<std::uint64_t>(std::clamp(std::round(items), 1.0, static_cast<double>(kMostItems)));
-}
-
 class Ramp {
 public:
-    Ramp(Gpu& gpu, const LoadedWorkload& workload, Budget budget)
-        : gpu_(gpu), workload_(workload), budget_(budget), trusted_(std::min<Nanos>(5ms, budget.ceiling() / 8)),
-          ledger_(gpu, 1, 4) {
-        gpu.resetState();
-    }
+    Ramp(Gpu& gpu, Work& work, Budget budget)
+        : gpu_(gpu), work_(work), budget_(budget), prober_(gpu, work, budget), growth_(work.traits.builtIn ? 4 : 2),
+          trusted_(
+              std::min<Nanos>(work.traits.builtIn ? 5ms : 20ms, budget.ceiling() / (work.traits.builtIn ? 8 : 3))) {}
 
     ChunkSize findSize(const Chunk& chunk, Nanos warmUp) {
+        if (!work_.shape)
+            work_.shape = prober_.surveyCosts();
         // The first launch of a kernel also loads it.
-        launchOnce(0, 1, std::nullopt);
-        perLaunch_ = launchOnce(0, 1, 0ns);
+        prober_.tryNewSize(0, 1, std::nullopt);
+        perLaunch_ = prober_.repeat(0, 1);
         if (warmUp > 0ns)
             keepBusy(warmUp);
-        const Nanos* time = std::get_if<Nanos>(&chunk);
-        if (time == nullptr)
-            return growTo(std::get<std::uint64_t>(chunk));
-        return workload_.definition().itemsAreMicroseconds ? growTo(wholeItems(toMicros(*time))) : growTo(*time);
+        if (const auto* items = std::get_if<std::uint64_t>(&chunk))
+            return growTo(std::min(*items, work_.largestChunk()));
+        const Nanos time = targetTime(chunk).value();
+        return work_.traits.itemsAreMicroseconds ? growTo(wholeItems(toMicros(time))) : growTo(time);
     }
 
 private:
+    [[nodiscard]] std::uint64_t wholeItems(double items) const {
+        return static_cast<std::uint64_t>(
+            std::clamp(std::round(items), 1.0, static_cast<double>(work_.largestChunk())));
+    }
+
     void keepBusy(Nanos time) {
-        const ChunkSize size = growTo(trusted_ / 4);
+        const ChunkSize size = growTo(std::min<Nanos>(trusted_ / 4, 1ms));
         for (const Nanos until = gpu_.host.now() + time; !size.refused && gpu_.host.now() < until;)
-            launchOnce(0, size.items, 0ns);
-        perLaunch_ = launchOnce(0, 1, 0ns);
+            prober_.repeat(0, size.items);
+        perLaunch_ = prober_.repeat(0, 1);
     }
 
     ChunkSize growTo(std::uint64_t items) {
-        for (Probe last = probe(1, {});; last = probe(std::min(items, last.items * kGrowth), last)) {
+        for (Probe last = probe(1, {});; last = probe(std::min(items, last.items * growth_), last)) {
             if (last.items == items || settles(last, items))
                 return verdictOn(items, last);
         }
@@ -59,12 +55,14 @@ private:
     ChunkSize growTo(Nanos target) {
         Probe below;
         Probe last = probe(1, {});
-        while (last.time < target && last.items < kMostItems) {
+        while (last.time < target) {
             const std::uint64_t items = wholeItems(static_cast<double>(last.items) * ratio(target, last.time));
-            if (settles(last, items))
+            const std::uint64_t next =
+                std::min(last.time >= trusted_ ? items : work_.largestChunk(), last.items * growth_);
+            if (next == last.items || boundFor(next, last) > budget_.ceiling() || settles(last, items))
                 return verdictOn(items, last);
             below = last;
-            last = probe(last.time >= trusted_ ? std::min(items, last.items * kGrowth) : last.items * kGrowth, last);
+            last = probe(next, last);
         }
         return below.items == 0 ? verdictOn(1, last) : narrowDown(target, below, last);
     }
@@ -85,19 +83,19 @@ private:
 
     /// Whether `last` is a good enough basis for launching `items`, or for refusing them.
     [[nodiscard]] bool settles(const Probe& last, std::uint64_t items) const {
-        if (boundFor(std::min(items, last.items * kGrowth), last) > budget_.ceiling())
+        if (boundFor(std::min(items, last.items * growth_), last) > budget_.ceiling())
             return true;
         return last.time >= trusted_ &&
-               (items <= last.items * kGrowth || worstOf(items, last) > budget_.ceiling() * 5 / 4);
+               (items <= last.items * growth_ || worstOf(items, last) > budget_.ceiling() * 5 / 4);
     }
 
     [[nodiscard]] ChunkSize verdictOn(std::uint64_t items, const Probe& basis) const {
         // Far above its basis a size is settled only by refusing it.
-        return {items, basis.model, worstOf(items, basis) > budget_.ceiling() || items > basis.items * kGrowth};
+        return {items, basis.model, worstOf(items, basis) > budget_.ceiling() || items > basis.items * growth_};
     }
 
     [[nodiscard]] Nanos worstOf(std::uint64_t items, const Probe& basis) const {
-        return basis.model.predict(workload_.shape().worstWork(items));
+        return basis.model.predict(work_.shape->worstWork(items));
     }
 
     /// An upper bound, since time per item only falls as a launch grows.
@@ -108,69 +106,35 @@ private:
 
     /// Probes where the items cost most, so that an error in the shape cannot hide the worst chunk.
     Probe probe(std::uint64_t items, const Probe& basis) {
-        const std::uint64_t first = workload_.shape().costliestFirst(items);
-        const Nanos bound = basis.items == 0 ? 0ns : boundFor(items, basis);
-        Nanos time = launchOnce(first, items, bound);
+        const std::uint64_t first = work_.place(work_.shape->costliestFirst(items), items);
+        Nanos time =
+            basis.items == 0 ? prober_.repeat(first, items) : prober_.tryNewSize(first, items, boundFor(items, basis));
         // A short launch is cheap to repeat, and another program's time slice would otherwise end the ramp early.
-        if (time < 2 * trusted_)
-            time = std::min(time, launchOnce(first, items, 0ns));
-        const CostModel model(perLaunch_, workload_.shape().work(first, items), std::max<Nanos>(time, 1ns));
+        if (time < std::min<Nanos>(2 * trusted_, 10ms))
+            time = std::min(time, prober_.repeat(first, items));
+        const CostModel model(perLaunch_, work_.shape->work(first, items), time);
         return {items, model, std::max<Nanos>(model.predict(static_cast<double>(items)), 1ns)};
     }
 
-    Nanos launchOnce(std::uint64_t first, std::uint64_t items, std::optional<Nanos> predicted) {
-        announce(items, predicted);
-        if (gpu_.inbox.hasMail())
-            throw Interrupted{};
-        LaunchArgs args = gpu_.baseArgs();
-        ledger_.addTo(args, 0);
-        args.first = first;
-        args.count = items;
-        args.flags = PublishOwn;
-        ledger_.open(0, {}, budget_.deadline(gpu_.mailbox()));
-        workload_.launch(gpu_.streams(1).front(), args);
-        gpu_.synchronize();
-
-        const Ledger::Stamps stamps = ledger_.stamps(0, launches_++);
-        if (gpu_.inbox.hasMail())
-            throw Interrupted{};
-        if (stamps.status == LaunchStatus::Cut)
-            throw DeadlinePassed{};
-        if (stamps.status != LaunchStatus::Done)
-            throw WrongOutput("A kernel ended without stamping its time, so the GPU did not really run it.");
-        return std::max<Nanos>(stamps.end - stamps.start, 0ns);
-    }
-
-    void announce(std::uint64_t items, std::optional<Nanos> predicted) {
-        if (predicted != 0ns)
-            gpu_.records.writeText(RecordType::Attempt, toText(Attempt{std::string(workload_.definition().name), items,
-                                                                       predicted, gpu_.host.now()}));
-        // Syncing a disk at each of twenty steps would make the sliders lag, and a step this short harms nothing
-        // even at a thirtieth of the speed.
-        if (budget_.guarded() && (!predicted || *predicted > budget_.ceiling() / 30))
-            gpu_.awaitDisk();
-    }
-
     Gpu& gpu_;
-    const LoadedWorkload& workload_;
+    Work& work_;
     Budget budget_;
+    Prober prober_;
+    std::uint64_t growth_;
     Nanos trusted_; ///< A launch this long fills the card, so larger ones scale from it.
-    Ledger ledger_;
     Nanos perLaunch_{};
-    std::uint64_t launches_ = 0;
 };
 
 } // namespace
 
-std::optional<ChunkSize> rampUp(Gpu& gpu, const LoadedWorkload& workload, const Chunk& chunk, Budget budget,
-                                Nanos warmUp) {
+std::optional<ChunkSize> rampUp(Gpu& gpu, Work& work, const Chunk& chunk, Budget budget, Nanos warmUp) {
     constexpr int kTries = 5;
     for (int attempt = 0; attempt < kTries; ++attempt) {
         try {
-            return Ramp(gpu, workload, budget).findSize(chunk, warmUp);
-        } catch (const Interrupted&) {
+            return Ramp(gpu, work, budget).findSize(chunk, warmUp);
+        } catch (const Prober::Interrupted&) {
             return std::nullopt;
-        } catch (const DeadlinePassed&) {
+        } catch (const Prober::DeadlinePassed&) {
             continue;
         }
     }

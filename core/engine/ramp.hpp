@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/guard.hpp"
-#include "core/engine/loaded_workload.hpp"
+#include "core/engine/work.hpp"
 
 namespace qs {
 
@@ -13,7 +13,6 @@ struct ChunkSize {
 
 /// Finds the size for a chunk and its cost, by launches that grow from one item. Empty if mail interrupted it.
 /// An idle card runs at low clocks, so it is first kept busy for `warmUp`.
-std::optional<ChunkSize> rampUp(Gpu& gpu, const LoadedWorkload& workload, const Chunk& chunk, Budget budget,
-                                Nanos warmUp);
+std::optional<ChunkSize> rampUp(Gpu& gpu, Work& work, const Chunk& chunk, Budget budget, Nanos warmUp);
 
 } // namespace qs

@@ -1,7 +1,9 @@
 #include "core/engine/segment_runner.hpp"
 
+#include "core/engine/built_in_work.hpp"
 #include "core/engine/clock_alignment.hpp"
 #include "core/engine/ramp.hpp"
+#include "core/engine/user_work.hpp"
 #include "core/model/text_form.hpp"
 #include "core/sync/sync_mode.hpp"
 
@@ -19,18 +21,33 @@ std::uint32_t launchesPerCall(const SegmentPlan& plan, const Budget& budget) {
     if (!plan.settings.graph)
         return 1;
     std::uint64_t nodes = std::min(plan.settings.syncEvery.value_or(kGraphWithoutWaits), kLargestGraph);
-    if (budget.guarded())
-        nodes =
-            std::min(nodes, static_cast<std::uint64_t>(budget.ceiling() / std::max<Nanos>(plan.predictedWorst, 1us)));
+    if (budget.pile() < Nanos::max())
+        nodes = std::min(nodes, static_cast<std::uint64_t>(budget.pile() / std::max<Nanos>(plan.predictedWorst, 1us)));
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes, 1));
+}
+
+Nanos predictedBacklog(const SegmentPlan& plan, const Work& work, const CostModel& model) {
+    const Settings& settings = plan.settings;
+    const std::uint64_t queueHolds = std::uint64_t{1024} * settings.streams * plan.launchesPerCall;
+    // A user's job ends with its range.
+    const std::uint64_t job = work.traits.builtIn ? queueHolds : (work.traits.totalItems + plan.items - 1) / plan.items;
+    const std::uint64_t launches =
+        std::min({settings.syncEvery.value_or(queueHolds) * (settings.ahead + 1), queueHolds, job});
+    return model.predict(work.shape->worstWork(std::min(plan.items * launches, kMostItems * 1000)), launches);
 }
 
 } // namespace
 
 void SegmentRunner::load(const Settings& settings) {
-    if (workload_ && workload_->definition().name == settings.workload && workload_->memory() == settings.memory)
+    const bool wide = settings.variant == Variant::WideArguments;
+    if (const std::tuple wanted{settings.workload, settings.kernel, settings.memory, wide};
+        std::exchange(loadedAs_, wanted) == wanted)
         return;
-    workload_.emplace(gpu_, workloadNamed(settings.workload), settings.memory);
+    work_.reset();
+    if (settings.kernel.empty())
+        work_ = std::make_unique<BuiltInWork>(gpu_, workloadNamed(settings.workload), settings.memory, wide);
+    else
+        work_ = std::make_unique<UserWork>(gpu_, readKernelDescription(settings.kernel), settings.memory);
 }
 
 void SegmentRunner::run(const Settings& settings) {
@@ -41,17 +58,23 @@ void SegmentRunner::run(const Settings& settings) {
     plan.settings = settings;
     plan.settings.unguarded &= gpu_.host.simulated();
     plan.watchdog = watchdog_.loweredTo(settings.limit);
-    plan.itemName = workload_->definition().itemName;
+    plan.settings.kernel = settings.kernel.substr(settings.kernel.find_last_of("/\\") + 1);
+    plan.work = work_->traits.name;
+    plan.itemName = work_->traits.itemName;
+    plan.totalItems = work_->traits.totalItems;
+    plan.timing = work_->traits.builtIn ? Timing::Stamps : Timing::Markers;
+    gpu_.host.expectNeighbour(settings.beside);
     const Budget budget(plan.watchdog, plan.settings);
     for (Remaining remaining{settings.launches, settings.duration}; !remaining.none();) {
-        const auto size = rampUp(gpu_, *workload_, settings.chunk, budget, gpu_.host.now() < warmUntil_ ? 0ms : 80ms);
+        const auto size = rampUp(gpu_, *work_, settings.chunk, budget, gpu_.host.now() < warmUntil_ ? 0ms : 80ms);
         if (!size)
             return;
         warmUntil_ = gpu_.host.now() + kStaysWarm;
         plan.items = size->items;
         plan.predicted = size->model.predict(static_cast<double>(size->items));
-        plan.predictedWorst = size->model.predict(workload_->shape().worstWork(size->items));
+        plan.predictedWorst = size->model.predict(work_->shape->worstWork(size->items));
         plan.launchesPerCall = launchesPerCall(plan, budget);
+        plan.predictedBacklog = predictedBacklog(plan, *work_, size->model);
         if (size->refused) {
             plan.begin = gpu_.host.now();
             gpu_.records.writeText(RecordType::SegmentBegin, toText(plan));
@@ -60,7 +83,7 @@ void SegmentRunner::run(const Settings& settings) {
             return;
         }
         gpu_.records.writeText(RecordType::Attempt,
-                               toText(Attempt{settings.workload, plan.items, plan.predictedWorst, gpu_.host.now()}));
+                               toText(Attempt{plan.work, plan.items, plan.predictedWorst, gpu_.host.now()}));
         if (budget.guarded())
             gpu_.awaitDisk();
         const SegmentEnding ending = runSegment(plan, size->model, remaining);
@@ -71,10 +94,11 @@ void SegmentRunner::run(const Settings& settings) {
 
 SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model, Remaining& remaining) {
     gpu_.resetState();
-    workload_->clearSamples();
+    work_->clearSamples();
     Ledger ledger(gpu_, plan.settings.streams, kSlotsPerStream);
-    Launcher launcher(gpu_, *workload_, ledger, plan, nextLaunch_);
-    Guard guard(ledger, Budget(plan.watchdog, plan.settings), model);
+    ChunkSource chunks(*work_, plan);
+    Launcher launcher(gpu_, *work_, chunks, ledger, plan, nextLaunch_);
+    Guard guard(ledger, Budget(plan.watchdog, plan.settings), model, chunks);
     LaunchLoop loop(gpu_, plan, ledger, launcher, guard);
     const ClockFix firstFix = alignClocks(gpu_);
     auto load = gpu_.host.keepCoresBusy(plan.settings.cpuLoad);
@@ -86,9 +110,11 @@ SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model
         remaining.time ? std::optional(plan.begin + *remaining.time + 1s + 2 * plan.predictedWorst) : std::nullopt;
     Observer observer(gpu_, ledger, firstFix, plan.begin, overdueAt);
 
+    const double roundsBefore = gpu_.host.competingRounds();
     SegmentClose close;
     const auto finish = [&] {
         close.end = gpu_.host.now();
+        close.competingRounds = gpu_.host.competingRounds() - roundsBefore;
         close.cpuTime = observer.finish(close.end);
         load.reset();
     };
@@ -98,7 +124,10 @@ SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model
         observer.acceptFix(alignClocks(gpu_));
         if (observer.alarm() == Observer::Alarm::ClockStep)
             close.ending = SegmentEnding::ClockStep;
-        close.checkedSamples = workload_->checkSamples(guard.sawDone() ? plan.items : 0);
+        close.workDone = guard.workDone();
+        const bool sizeVaries =
+            std::holds_alternative<Adaptive>(plan.settings.chunk) || plan.settings.variant == Variant::FirstOfSeveral;
+        close.checkedSamples = work_->checkSamples(guard.workDone() == 0 ? 0 : sizeVaries ? 1 : plan.items);
     } catch (...) {
         if (close.end == 0ns)
             finish();

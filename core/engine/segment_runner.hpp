@@ -18,7 +18,8 @@ private:
 
     Gpu gpu_;
     Watchdog watchdog_;
-    std::optional<LoadedWorkload> workload_;
+    std::unique_ptr<Work> work_;
+    std::tuple<std::string, std::string, Memory, bool> loadedAs_;
     std::uint64_t nextLaunch_ = 0;
     Nanos warmUntil_{};
 };

@@ -57,7 +57,7 @@ void CsvWriter::micros(std::optional<Nanos> time) {
 
 void CsvWriter::number(std::optional<double> value) {
     // Thousandths of any unit print as nanoseconds of a microsecond do.
-    micros(value ? std::optional(scaled(1us, *value)) : std::nullopt);
+    micros(value && std::fabs(*value) < 9e15 ? std::optional(Nanos(std::llround(*value * 1000))) : std::nullopt);
 }
 
 void CsvWriter::endRow() {

@@ -46,14 +46,17 @@ void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLa
     csv.micros(launch.queueWait());
     csv.micros(launch.gpuTime);
     csv.micros(launch.wake);
-    csv.count(launch.depth);
-    csv.number(cpu);
-    csv.text(settings.sync);
-    if (settings.syncEvery)
-        csv.count(*settings.syncEvery);
+    // With launches missing from the file, the depth cannot be worked out.
+    if (run.segments[segment].trimmed)
+        csv.text("");
     else
-        csv.text("never");
-    csv.count(settings.ahead);
+        csv.count(launch.depth);
+    csv.number(cpu);
+    // A watched program has no such settings.
+    const bool ours = run.segments[segment].plan.timing != Timing::Cupti;
+    csv.text(ours ? settings.sync : "");
+    csv.text(!ours ? "" : settings.syncEvery ? std::to_string(*settings.syncEvery) : "never");
+    csv.text(ours ? std::to_string(settings.ahead) : "");
     csv.text(run.machine.device.id);
     csv.text(run.machine.simulated ? "true" : "false");
     csv.micros(launch.start);

@@ -2,9 +2,11 @@
 
 #include "core/analysis/metrics.hpp"
 #include "core/analysis/verdict.hpp"
+#include "core/findings/finding.hpp"
 #include "core/model/json.hpp"
 #include "core/settings/setting_table.hpp"
 #include "core/sim/profile.hpp"
+#include "core/tune/advice_text.hpp"
 
 namespace qs {
 namespace {
@@ -23,7 +25,7 @@ void addSetting(Json& object, const SettingSpec& spec, const Settings& settings)
     else if (spec.kind == SettingSpec::Kind::Count && text != "never")
         object[key] = text == "none" ? Json() : Json(parseCount(text));
     else
-        object[key] = text;
+        object[key] = text.empty() ? Json() : Json(text);
 }
 
 Json metricJson(const Metric& metric, const Segment& segment) {
@@ -42,23 +44,32 @@ Json metricJson(const Metric& metric, const Segment& segment) {
 
 Json segmentJson(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
+    const bool ours = segment.plan.timing != Timing::Cupti;
     Json settings = Json::object();
     for (const SettingSpec& spec : settingTable())
-        addSetting(settings, spec, segment.plan.settings);
+        if (ours ? !spec.internal || spec.format(segment.plan.settings) != spec.format({}) : spec.key == "limit")
+            addSetting(settings, spec, segment.plan.settings);
     Json object{{"segment", index},
                 {"settings", settings},
-                {"items", segment.plan.items},
+                {"work", segment.plan.work},
+                {"items", ours ? Json(segment.plan.items) : Json()},
                 {"item_name", segment.plan.itemName},
-                {"predicted_ms", toMillis(segment.plan.predicted)},
+                {"predicted_ms", ours ? Json(toMillis(segment.plan.predicted)) : Json()},
                 {"begin_ms", toMillis(segment.plan.begin)},
                 {"length_ms", toMillis(segment.span().length())},
                 {"ending", segment.close ? toJson(segment.close->ending) : Json()},
                 {"verdict", toJson(judgeSegment(run, index).verdict)},
                 {"limit_ms", millis(segment.plan.watchdog.limit)},
-                {"timed_by", segment.plan.timedByEvents ? "events" : "stamps"},
+                {"timed_by", toJson(segment.plan.timing)},
                 {"checked_outputs", segment.close ? segment.close->checkedSamples : 0}};
     for (const Metric& metric : metrics())
         object[std::string(metric.key)] = metricJson(metric, segment);
+    object["kernels"] = Json::array();
+    for (const KernelFigures& kernel : segment.figures.kernels)
+        object["kernels"].push_back({{"name", run.kernelName(kernel.kernel)},
+                                     {"launches", kernel.time.count},
+                                     {"worst_us", toMicros(kernel.time.longest.value)},
+                                     {"total_us", toMicros(kernel.time.total)}});
     return object;
 }
 
@@ -81,11 +92,74 @@ void addMachine(Json& object, const Machine& machine) {
             {"label", fact.label}, {"value", unlessEmpty(fact.value)}, {"source", toJson(fact.source)}};
 }
 
+Json adviceJson(const std::optional<Advice>& given) {
+    if (!given)
+        return {};
+    const Advice& advice = *given;
+    const auto ifPositive = [](double value) { return value > 0 ? Json(value) : Json(); };
+    return {{"work", advice.work},
+            {"built_in", advice.builtIn},
+            {"items", advice.items},
+            {"item_name", advice.itemName},
+            {"chunk_ms", toMillis(advice.chunk)},
+            {"worst_chunk_ms", toMillis(advice.worstChunk)},
+            {"sync", advice.sync},
+            {"sync_every", advice.syncEvery},
+            {"ahead", advice.ahead},
+            {"exposure_ms", toMillis(advice.exposure)},
+            {"limit_ms", toMillis(advice.limit)},
+            {"survives_slowdown", ratio(advice.limit, advice.exposure)},
+            {"cpu_core_pct", advice.cpuPercent < 0 ? Json() : Json(advice.cpuPercent)},
+            {"throughput_cost_pct", advice.predictedPerSecond > 0 ? Json(advice.throughputCostPercent) : Json()},
+            {"predicted_items_per_s", ifPositive(advice.predictedPerSecond)},
+            {"verified_items_per_s", ifPositive(advice.verifiedPerSecond)},
+            {"code", adviceCode(advice)}};
+}
+
+Json reportObject(const Report& report) {
+    Json rows = Json::array();
+    for (const ReportRow& row : report.rows) {
+        Json object{{"case", row.label}, {"series", row.series}, {"note", row.note}};
+        for (std::size_t column = 0; column < row.cells.size(); ++column) {
+            const ReportCell& cell = row.cells[column];
+            Json& entry = object[report.columns[column].key];
+            if (cell.value)
+                entry = {{"median", cell.value->median},
+                         {"low", cell.value->low},
+                         {"high", cell.value->high},
+                         {"unit", toJson(report.columns[column].unit)}};
+            if (!cell.remark.empty())
+                entry["against_first"] = cell.remark;
+        }
+        rows.push_back(std::move(object));
+    }
+    return {{"id", report.id},
+            {"title", report.title},
+            {"simulated", report.simulated},
+            {"sentence", report.sentence},
+            {"verdict", toJson(report.verdict)},
+            {"notes", report.notes},
+            {"rows", rows}};
+}
+
+Json watchJson(const std::optional<WatchFacts>& watch) {
+    if (!watch)
+        return {};
+    return {{"program", watch->program},
+            {"exit_code", toJson(watch->exitCode)},
+            {"waits", watch->waits.count},
+            {"wait_ms", toMillis(watch->waits.total)},
+            {"wait_cpu_ms", millis(watch->waitCpu)},
+            {"notes", watch->notes}};
+}
+
 } // namespace
 
-std::string runJson(const Run& run) {
-    const Judgement judgement = judgeRun(run);
-    const RunEnding ending = run.state.ending.value_or(RunEnding{});
+std::string recordingJson(const Recording& recording) {
+    const Run& run = recording.mainRun().run;
+    const Report* answer = recording.mainReport();
+    const Judgement judgement = recording.judgement();
+    const RunEnding& ending = recording.ending();
     Json object{{"schema_version", kJsonSchemaVersion},
                 {"simulated", run.machine.simulated},
                 {"started", run.started},
@@ -96,11 +170,29 @@ std::string runJson(const Run& run) {
                 {"verdict_text", judgement.sentence},
                 {"launches", run.launches()},
                 {"lost_records", run.state.lostRecords},
+                {"advice", answer != nullptr ? adviceJson(answer->advice) : Json()},
+                {"watch", watchJson(run.state.watch)},
                 {"findings", Json::array()},
+                {"reports", Json::array()},
                 {"segments", Json::array()}};
+    for (const Finding& finding : findingsOf(run, recording.mainSegment()))
+        object["findings"].push_back({{"id", finding.id},
+                                      {"text", finding.text},
+                                      {"segment", finding.segment},
+                                      {"begin_ms", toMillis(finding.evidence.begin)},
+                                      {"end_ms", toMillis(finding.evidence.end)},
+                                      {"fix", finding.fix}});
+    for (const Report& report : recording.reports)
+        object["reports"].push_back(reportObject(report));
     for (std::size_t index = 0; index < run.segments.size(); ++index)
         object["segments"].push_back(segmentJson(run, index));
     addMachine(object, run.machine);
+    return dumpJson(object, 2) + "\n";
+}
+
+std::string reportJson(const Report& report) {
+    Json object{{"schema_version", kJsonSchemaVersion}};
+    object.update(reportObject(report));
     return dumpJson(object, 2) + "\n";
 }
 

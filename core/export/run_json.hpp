@@ -2,13 +2,14 @@
 
 // What --json prints. docs/json.md describes it; fields are only ever added.
 
-#include "core/model/run.hpp"
+#include "core/analysis/recording.hpp"
 
 namespace qs {
 
 inline constexpr int kJsonSchemaVersion = 1;
 
-std::string runJson(const Run& run);
+std::string recordingJson(const Recording& recording);
+std::string reportJson(const Report& report);
 
 /// `problem` says why the device cannot be used, if it cannot.
 std::string infoJson(const Machine& machine, const std::optional<std::string>& problem);

@@ -4,6 +4,7 @@
 #include "core/analysis/verdict.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
+#include "core/findings/finding.hpp"
 #include "core/settings/setting_table.hpp"
 
 #include <fmt/core.h>
@@ -13,12 +14,15 @@ namespace {
 
 std::string segmentText(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
-    std::string text = fmt::format("\nSegment {}: {}\n", index, printable(describeSettings(segment.plan.settings)));
+    std::string text = fmt::format("\nSegment {}: {}\n", index, printable(describeSegment(segment)));
     const auto line = [&](std::string_view label, std::string_view value) {
         text += fmt::format("  {:<20}{}\n", label, printable(value));
     };
-    line("Size", fmt::format("{} {}, predicted {}", formatCount(segment.plan.items), segment.plan.itemName,
-                             formatDuration(segment.plan.predicted)));
+    if (segment.plan.timing != Timing::Cupti)
+        line("Size", fmt::format("{} {}, predicted {}", formatCount(segment.plan.items), segment.plan.itemName,
+                                 formatDuration(segment.plan.predicted)));
+    if (segment.plan.timing == Timing::Markers)
+        line("Timed by", "a marker kernel before and after each launch, which adds some microseconds");
     if (!segment.endedBy(SegmentEnding::Refused)) {
         line("Length", formatDuration(segment.span().length()));
         for (const Metric& metric : metrics())
@@ -31,9 +35,41 @@ std::string segmentText(const Run& run, std::size_t index) {
     return text;
 }
 
+std::string watchText(const Run& run, const WatchFacts& watch) {
+    constexpr std::size_t kMostListed = 15;
+    std::string text = fmt::format("  {:<20}{}, {} in all, using {} of CPU\n\n", "Waits",
+                                   formatCount(watch.waits.count), formatDuration(watch.waits.total),
+                                   watch.waitCpu ? formatDuration(*watch.waitCpu) : "an unknown amount");
+    const auto table = kernelTable(run, run.segments.back());
+    for (const auto& row : std::span(table).first(std::min(table.size(), kMostListed + 1)))
+        text += printable(fmt::format("  {:>9}  {:>9}  {:>9}  {:>10}  {}", row[1], row[2], row[3], row[4],
+                                      &row == &table.front() ? row[0] : shortName(row[0]))) +
+                "\n";
+    for (const std::string& note : watch.notes)
+        text += "  " + printable(note) + "\n";
+    return text;
+}
+
 } // namespace
 
+std::string describeSegment(const Segment& segment) {
+    return segment.plan.timing == Timing::Cupti ? "watching " + segment.plan.work
+                                                : describeSettings(segment.plan.settings);
+}
+
+std::vector<std::vector<std::string>> kernelTable(const Run& run, const Segment& segment) {
+    std::vector<std::vector<std::string>> table{{"Kernel", "Worst", "Mean", "Total", "Launches"}};
+    for (const KernelFigures& kernel : segment.figures.kernels)
+        table.push_back(
+            {std::string(run.kernelName(kernel.kernel)), formatDuration(kernel.time.longest.value),
+             formatDuration(scaled(kernel.time.total, 1 / std::max(1.0, static_cast<double>(kernel.time.count)))),
+             formatDuration(kernel.time.total), formatCount(kernel.time.count)});
+    return table;
+}
+
 std::string deviceTitle(const Machine& machine) {
+    if (machine.device.id.empty())
+        return "no usable GPU";
     return printable(fmt::format("{}, {}{}", machine.device.id, machine.device.name,
                                  machine.simulated ? " (SIMULATED: no figure is from real hardware)" : ""));
 }
@@ -50,6 +86,15 @@ std::string runText(const Run& run) {
     std::string text = fmt::format("Device: {}\n", deviceTitle(run.machine));
     for (std::size_t index = 0; index < run.segments.size(); ++index)
         text += segmentText(run, index);
+    if (run.state.watch && !run.segments.empty())
+        text += watchText(run, *run.state.watch);
+    for (const Finding& finding : findingsOf(run)) {
+        text += fmt::format("\nFinding {} (segment {}, at {:.3f} s): {}\n\n    ", finding.id, finding.segment,
+                            toSeconds(std::max<Nanos>(finding.evidence.begin, 0ns)), printable(finding.text));
+        for (const char letter : finding.fix)
+            text += letter == '\n' ? std::string("\n    ") : std::string(1, letter);
+        text += "\n";
+    }
     if (const auto& ending = run.state.ending)
         text += fmt::format("\nOutcome: {}{}{}\n", nameOf(ending->outcome), ending->message.empty() ? "" : ". ",
                             printable(ending->message));

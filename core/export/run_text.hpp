@@ -12,6 +12,12 @@ std::string factsText(const Machine& machine);
 /// "cuda:0, NVIDIA H100", with a warning in capitals if it is simulated.
 std::string deviceTitle(const Machine& machine);
 
+/// Its settings, or the program that was watched.
+std::string describeSegment(const Segment& segment);
+
+/// Each kernel, the worst first, as cells of text under a header row.
+std::vector<std::vector<std::string>> kernelTable(const Run& run, const Segment& segment);
+
 /// Why a segment ended, where that was not the user's doing. Otherwise empty.
 std::string_view endingNote(const Segment& segment);
 

@@ -2,8 +2,10 @@
 
 #include "core/base/time.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace qs {
 
@@ -29,12 +31,20 @@ struct Tally {
     std::uint64_t count = 0;
     Nanos total{};
     Peak longest;
+    Nanos first{}; ///< When the first began.
 
     void add(Span span) {
-        ++count;
-        total += span.length();
+        first = count++ == 0 ? span.begin : first;
+        total = std::min<Nanos>(total + span.length(), 200'000h); // Untrusted times must not overflow it.
         longest.offer(span.length(), span.begin);
     }
+};
+
+struct KernelFigures {
+    std::uint32_t kernel = 0;
+    Tally time;
+    std::uint64_t itemsInLongest = 0;
+    double growth = 1; ///< How many times its cost per item rose, if it rose steadily.
 };
 
 /// What one segment measured. docs/measurements.md says how.
@@ -56,7 +66,16 @@ struct Figures {
     Tally waits;
     Tally guardWaits;
     Tally held;
+    Tally stalls; ///< Launch calls that blocked on a full queue.
+    Nanos launchTime{};
+    Span active; ///< From the first launch call to the last kernel's end.
     std::optional<Nanos> clockError;
+    std::vector<KernelFigures> kernels; ///< The worst first.
+
+    /// A few slow calls can be chance.
+    [[nodiscard]] bool queueFilled() const {
+        return stalls.count >= 5 && (stalls.count * 200 >= launches || stalls.total * 10 >= launchTime);
+    }
 };
 
 } // namespace qs

@@ -47,7 +47,7 @@ void fromJson(const Json& json, Value& value) {
     if constexpr (std::is_same_v<Value, Nanos>) {
         requireIntact(json.is_number_integer(), "a time is not a whole number");
         value = Nanos(json.get<std::int64_t>());
-        requireIntact(value > -kDeviceTimeHorizon && value < kDeviceTimeHorizon, "a time is out of range");
+        requireIntact(value > -kTimeHorizon * 300 && value < kTimeHorizon * 300, "a time is out of range");
     } else if constexpr (NamedEnum<Value>) {
         const auto named = enumNamed<Value>(json.get<std::string>());
         requireIntact(named.has_value(), "a name is unknown");

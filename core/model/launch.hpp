@@ -67,13 +67,6 @@ enum Throttle : std::uint32_t {
     ThrottleHardware = 16
 };
 
-inline constexpr std::array<std::pair<Throttle, std::string_view>, 5> kThrottleWords{
-    {{ThrottleIdle, "idleness"},
-     {ThrottlePower, "the power limit"},
-     {ThrottleHeat, "heat"},
-     {ThrottleSetting, "a clock setting"},
-     {ThrottleHardware, "a hardware slowdown"}}};
-
 struct Counter {
     Span window;
     double value = 0;

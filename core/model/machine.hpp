@@ -48,6 +48,7 @@ struct DeviceEntry {
 struct Machine {
     DeviceEntry device;
     bool simulated = false;
+    unsigned cores = 0;
     Watchdog watchdog;
     std::vector<DeviceEntry> gpus;
     std::vector<Fact> facts;

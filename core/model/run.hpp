@@ -21,6 +21,7 @@ struct Segment {
     std::vector<ClockFix> fixes;
     std::vector<BlockEntry> blocks;
     std::size_t blocksOnDisk = 0; ///< Fewer than `blocks` only while a commit is under way.
+    bool trimmed = false; ///< Launches were dropped to keep the file small. Figures and timeline still cover them.
     Figures figures;
     Timeline timeline;
     bool summarised = false; ///< False: figures and timeline rest on a clock alignment that is still provisional.
@@ -50,12 +51,24 @@ struct RunEnding {
     }
 };
 
+/// What is known of a watched program besides its launches.
+struct WatchFacts {
+    std::string program; ///< Its base name.
+    std::optional<int> exitCode;
+    bool launchBlocking = false;
+    Tally waits;
+    std::optional<Nanos> waitCpu;
+    std::string gap; ///< Why not all of its work was seen, if it was not.
+    std::vector<std::string> notes;
+};
+
 /// The part of a run that changes with every commit.
 struct RunState {
     Nanos now{};
     std::uint64_t lostRecords = 0;
     std::optional<Attempt> attempt; ///< The latest size announced.
     std::optional<RunEnding> ending;
+    std::optional<WatchFacts> watch;
 };
 
 /// One engine process's life: all of a recording's run but the launches themselves, which stay on disk.
@@ -82,6 +95,12 @@ struct Run {
         return total;
     }
 };
+
+/// A kernel's name for a sentence: without its return type, template arguments and parameters.
+std::string shortName(std::string_view kernel);
+
+/// "the power limit, heat"
+std::string throttleWords(std::uint32_t reasons);
 
 inline bool isValid(const ClockFix& fix) {
     return isDeviceTime(fix.device) && isHostTime(fix.host) && isHostTime(fix.error);

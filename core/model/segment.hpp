@@ -13,17 +13,27 @@ struct Attempt {
     Nanos time{};
 };
 
+/// How kernels were timed: by their own stamps, by marker kernels around them, or by CUPTI.
+enum class Timing { Stamps, Markers, Cupti };
+constexpr auto enumNames(Timing) {
+    return std::to_array<std::string_view>({"stamps", "markers", "cupti"});
+}
+
 /// What a segment is about to run, once the ramp has turned its settings into a size.
 struct SegmentPlan {
     Settings settings;
     Watchdog watchdog;
+    std::string work; ///< The workload, the kernel or the watched program.
     std::string itemName;
+    std::uint64_t totalItems = 0;
     std::uint64_t items = 0;
-    Nanos predicted{};      ///< The mean chunk.
-    Nanos predictedWorst{}; ///< The costliest chunk.
+    Nanos predicted{};        ///< The mean chunk.
+    Nanos predictedWorst{};   ///< The costliest chunk.
+    Nanos predictedBacklog{}; ///< The costliest chunks that the settings let be unfinished together.
     Nanos begin{};
     std::uint32_t launchesPerCall = 1;
-    bool timedByEvents = false; ///< False: the kernels stamp their own start and end.
+    Timing timing = Timing::Stamps;
+    double slower = 1; ///< Exposure is judged for a card this many times slower.
 };
 
 enum class SegmentEnding { Completed, Interrupted, Refused, Slowed, ClockStep, Failed };
@@ -36,6 +46,8 @@ struct SegmentClose {
     Nanos end{};
     std::optional<Nanos> cpuTime;
     std::uint32_t checkedSamples = 0; ///< Outputs that matched the CPU reference.
+    double workDone = 0;              ///< In items of mean cost.
+    double competingRounds = 0;       ///< What the threads of --cpu-load got done.
 };
 
 /// What the engine knows when it gives up.

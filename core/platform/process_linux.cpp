@@ -5,8 +5,26 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 namespace qs {
+
+std::uint32_t processId() {
+    return static_cast<std::uint32_t>(getpid());
+}
+
+void startThreadWithoutSignals(void (*body)()) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    std::thread(body).detach();
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void runAtExitWhereSafe(void (*handler)()) {
+    std::atexit(handler);
+}
 
 void tieToParent() {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

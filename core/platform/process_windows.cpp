@@ -3,8 +3,19 @@
 #include <windows.h>
 
 #include <cstdlib>
+#include <thread>
 
 namespace qs {
+
+std::uint32_t processId() {
+    return GetCurrentProcessId();
+}
+
+void startThreadWithoutSignals(void (*body)()) {
+    std::thread(body).detach();
+}
+
+void runAtExitWhereSafe(void (* /*handler*/)()) {}
 
 void tieToParent() {}
 

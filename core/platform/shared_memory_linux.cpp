@@ -2,8 +2,6 @@
 
 #include "core/base/error.hpp"
 
-#include <fmt/core.h>
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,7 +11,7 @@
 namespace qs {
 
 SharedMemory::SharedMemory(std::size_t size) : handle_(memfd_create("queuescope-ring", MFD_CLOEXEC)) {
-    name_ = fmt::format("/proc/{}/fd/{}", getpid(), handle_);
+    name_ = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(handle_);
     map(ftruncate(static_cast<int>(handle_), static_cast<off_t>(size)) == 0 ? size : 0, false);
 }
 

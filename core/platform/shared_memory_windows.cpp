@@ -2,8 +2,6 @@
 
 #include "core/base/error.hpp"
 
-#include <fmt/core.h>
-
 #include <windows.h>
 
 #include <atomic>
@@ -13,7 +11,8 @@ namespace qs {
 
 SharedMemory::SharedMemory(std::size_t size) {
     static std::atomic<unsigned> created;
-    name_ = fmt::format("Local\\QueueScope-{}-{}-{}", GetCurrentProcessId(), GetTickCount64(), created++);
+    name_ = "Local\\QueueScope-" + std::to_string(GetCurrentProcessId()) + "-" + std::to_string(GetTickCount64()) +
+            "-" + std::to_string(created++);
     handle_ = reinterpret_cast<std::intptr_t>(
         CreateFileMappingA(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0, static_cast<DWORD>(size), name_.c_str()));
     map(size, false);

@@ -139,6 +139,10 @@ void RecordingFile::put(std::span<const Part> parts) {
     });
 }
 
+void RecordingFile::compact() {
+    explained([&] { database_.execute("VACUUM"); });
+}
+
 void RecordingFile::seal() {
     explained([&] { database_.execute("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA journal_mode = MEMORY"); });
 }

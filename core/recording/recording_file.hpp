@@ -13,10 +13,10 @@ namespace qs {
 
 inline constexpr int kRecordingVersion = 1;
 
-enum class PartKind { Run, State, Kernel, Segment, Fixes, Counters, Launches, Figures, Series };
+enum class PartKind { Run, State, Kernel, Segment, Fixes, Counters, Launches, Figures, Series, Report };
 constexpr auto enumNames(PartKind) {
     return std::to_array<std::string_view>(
-        {"run", "state", "kernel", "segment", "fixes", "counters", "launches", "figures", "series"});
+        {"run", "state", "kernel", "segment", "fixes", "counters", "launches", "figures", "series", "report"});
 }
 
 struct PartKey {
@@ -41,7 +41,7 @@ public:
     enum class Mode {
         Read,   ///< Never changes the file.
         Create, ///< The file exists and is empty.
-        Resume, ///< One of ours, whose writer died.
+        Resume, ///< One of ours, sealed or left by a writer that died.
     };
 
     RecordingFile(QString path, Mode mode);
@@ -52,6 +52,8 @@ public:
     void put(std::span<const Part> parts);
     /// Folds the journal in, leaving one file that can be sent. No other connection may be open.
     void seal();
+    /// Gives the room of replaced parts back.
+    void compact();
 
     [[nodiscard]] std::string read(PartKey key) const;
     /// Visits one run's parts of one kind, in order. Launches come without their data, which is large.

@@ -81,6 +81,7 @@ Run readRun(const RecordingFile& file, std::size_t runIndex) {
         requireIntact(part.key.index == blocks.size(), "some launches are missing");
         blocks.push_back({part.span, static_cast<std::uint32_t>(part.count)});
         segmentOf(run, part).blocksOnDisk = blocks.size();
+        segmentOf(run, part).trimmed |= part.count == 0;
     });
     requireIntact(countParts(run) == stored.counts, "some of its parts are missing");
     readSummaries(file, runIndex, run);

@@ -33,7 +33,8 @@ void Statement::bind(int index, std::string_view text) {
 }
 
 void Statement::bind(int index, Blob blob) {
-    check(sqlite3_bind_blob64(statement_.get(), index, blob.bytes.data(), blob.bytes.size(), SQLITE_STATIC));
+    check(sqlite3_bind_blob64(statement_.get(), index, blob.bytes.empty() ? "" : blob.bytes.data(), blob.bytes.size(),
+                              SQLITE_STATIC));
 }
 
 bool Statement::step() {

@@ -18,11 +18,39 @@ void fields(RunEnding& ending, auto visit) {
     visit("gpu_may_have_reset", ending.gpuMayHaveReset);
 }
 
+void fields(Peak& peak, auto visit) {
+    visit("ns", peak.value);
+    visit("at_ns", peak.at);
+}
+
+void fields(Span& span, auto visit) {
+    visit("begin_ns", span.begin);
+    visit("end_ns", span.end);
+}
+
+void fields(Tally& tally, auto visit) {
+    visit("count", tally.count);
+    visit("total_ns", tally.total);
+    visit("longest", tally.longest);
+    visit("first_ns", tally.first);
+}
+
+void fields(WatchFacts& watch, auto visit) {
+    visit("program", watch.program);
+    visit("exit_code", watch.exitCode);
+    visit("launch_blocking", watch.launchBlocking);
+    visit("waits", watch.waits);
+    visit("wait_cpu_ns", watch.waitCpu);
+    visit("gap", watch.gap);
+    visit("notes", watch.notes);
+}
+
 void fields(StoredState& stored, auto visit) {
     visit("now_ns", stored.state.now);
     visit("lost_records", stored.state.lostRecords);
     visit("attempt", stored.state.attempt);
     visit("ending", stored.state.ending);
+    visit("watch", stored.state.watch);
     visit("kernels", stored.counts.kernels);
     visit("segments", stored.counts.segments);
     visit("fixes", stored.counts.fixes);
@@ -44,15 +72,11 @@ void fields(Distribution& distribution, auto visit) {
     visit("max_ns", distribution.max);
 }
 
-void fields(Peak& peak, auto visit) {
-    visit("ns", peak.value);
-    visit("at_ns", peak.at);
-}
-
-void fields(Tally& tally, auto visit) {
-    visit("count", tally.count);
-    visit("total_ns", tally.total);
-    visit("longest", tally.longest);
+void fields(KernelFigures& kernel, auto visit) {
+    visit("kernel", kernel.kernel);
+    visit("time", kernel.time);
+    visit("items_in_longest", kernel.itemsInLongest);
+    visit("growth", kernel.growth);
 }
 
 void fields(Figures& figures, auto visit) {
@@ -73,7 +97,11 @@ void fields(Figures& figures, auto visit) {
     visit("waits", figures.waits);
     visit("guard_waits", figures.guardWaits);
     visit("held", figures.held);
+    visit("stalls", figures.stalls);
+    visit("launch_time_ns", figures.launchTime);
+    visit("active", figures.active);
     visit("clock_error_ns", figures.clockError);
+    visit("kernels", figures.kernels);
 }
 
 QS_DEFINE_TEXT_FORM(StoredHeader)

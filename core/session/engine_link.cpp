@@ -17,6 +17,10 @@ EngineLink::EngineLink(const std::string& device, const EngineOptions& options)
     : patience_(options.patience), memory_(ringBytes(kRingCapacity)), reader_(memory_.bytes()),
       process_(std::make_unique<QProcess>()) {
     parseDeviceId(device);
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const QString& pair : options.environment)
+        environment.insert(pair.section('=', 0, 0), pair.section('=', 1));
+    process_->setProcessEnvironment(environment);
     process_->setProcessChannelMode(QProcess::ForwardedErrorChannel);
     process_->start(options.program.isEmpty() ? QCoreApplication::applicationDirPath() + "/queuescope-engine"
                                               : options.program,

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/model/machine.hpp"
+#include "core/model/settings.hpp"
 #include "core/platform/shared_memory.hpp"
 #include "core/stream/ring.hpp"
 
-#include <QString>
+#include <QStringList>
 
 #include <memory>
 
@@ -14,8 +15,10 @@ namespace qs {
 
 /// How to start an engine.
 struct EngineOptions {
-    QString program;      ///< Empty: the engine beside this program.
-    Nanos patience = 30s; ///< An engine that shows no progress for this long beyond its work has hung.
+    QString program;           ///< Empty: the engine beside this program.
+    Nanos patience = 30s;      ///< An engine that shows no progress for this long beyond its work has hung.
+    QStringList environment{}; ///< NAME=value
+    std::uint64_t mostLaunches = kMostLaunches;
 };
 
 /// What an engine found before it launched anything.

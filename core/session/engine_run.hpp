@@ -1,46 +1,68 @@
 #pragma once
 
 #include "core/session/engine_link.hpp"
+#include "core/session/gpu_claim.hpp"
 #include "core/session/recording_target.hpp"
-#include "core/session/shared_run.hpp"
-
-#include <atomic>
+#include "core/session/run_control.hpp"
+#include "core/session/run_writer.hpp"
 
 namespace qs {
 
-/// Commands from any thread to the one that drives an engine.
-class RunControl {
+/// One engine process from its start to its end, recorded as one run.
+class EngineRun {
 public:
-    void configure(Settings settings) {
-        const std::scoped_lock lock(mutex_);
-        next_ = std::move(settings);
-    }
-    void stop() { stopped_ = true; }
+    /// Throws Error if it cannot start. After that, whatever happens is in the run's ending.
+    EngineRun(const std::string& device, const EngineOptions& options, RunControl& control, RecordingTarget& target,
+              SharedRun& shared, Machine& greeted);
 
-    [[nodiscard]] bool stopped() const { return stopped_; }
-    std::optional<Settings> takeSettings() {
-        const std::scoped_lock lock(mutex_);
-        return std::exchange(next_, std::nullopt);
-    }
+    /// Returns true once the engine has carried these out, or any later ones from the control; false if it ended.
+    bool carryOut(const Settings& settings);
+    /// The same for the next settings that the control brings.
+    bool awaitSettings();
+    /// Whether the last segment ran, as opposed to being refused.
+    [[nodiscard]] bool completed() const;
+    /// Makes the figures so far final.
+    void summarise() { writer_->summarise(); }
+
+    /// Ends the process and completes the run. Returns a problem that is not the GPU's: the disk, or bad input.
+    std::optional<Error> finish(bool refusalIsAnAnswer);
 
 private:
-    std::mutex mutex_;
-    std::optional<Settings> next_;
-    std::atomic<bool> stopped_ = false;
+    using Clock = std::chrono::steady_clock;
+
+    void send(const Settings& settings);
+    void stop(std::optional<std::string> reason);
+    bool follow();
+    void enforceLimits();
+    bool hasHung();
+    RunEnding judge(bool refusalIsAnAnswer);
+
+    EngineOptions options_;
+    RunControl& control_;
+    RecordingTarget& target_;
+    const StoredRun& stored_;
+    EngineLink link_;
+    std::optional<GpuClaim> claim_;
+    std::optional<RunWriter> writer_;
+
+    bool ended_ = false;
+    bool stopSent_ = false;
+    std::optional<std::string> stopReason_; ///< Empty if the engine had finished by itself.
+    std::optional<std::string> death_;
+    bool diskNearlyFull_ = false;
+    bool waitingForCommand_ = false;
+    Nanos pause_{};
+    Nanos quiet_{};
+    std::uint64_t progress_ = 0;
+    Clock::time_point began_ = Clock::now();
+    Clock::time_point lastLook_ = began_;
+    Clock::time_point lastLimitCheck_ = began_;
 };
 
-struct RunOrder {
-    std::string device;
-    Settings settings;
-    EngineOptions engine{};
-    /// After a refusal, wait for other settings instead of ending.
-    bool interactive = false;
-    std::uint64_t mostLaunches = kMostLaunches;
-};
+/// Adds a run with only its header to the recording and to `shared`.
+void beginRun(Machine machine, RecordingTarget& target, SharedRun& shared);
 
-/// Runs one engine process to its end and records it. Throws Error if it cannot start; after that, whatever
-/// happens is in the run's ending. Returns a problem with the disk, if there was one.
-std::optional<Error> driveEngine(const RunOrder& order, RunControl& control, RecordingTarget& target,
-                                 SharedRun& shared);
+/// Whether the system's log has a GPU reset within this time. Empty if it cannot be read.
+std::optional<bool> resetLoggedWithin(Nanos time);
 
 } // namespace qs

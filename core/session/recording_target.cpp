@@ -22,11 +22,14 @@ RecordingTarget::RecordingTarget(const QString& path, bool overwrite)
 RecordingFile& RecordingTarget::file() {
     if (file_)
         return *file_;
+    if (created_)
+        return file_.emplace(path_, RecordingFile::Mode::Resume);
     checkOutputPath(path_, overwrite_);
     QFile placeholder(path_);
     if (!removeRecording(path_) || !placeholder.open(QIODevice::NewOnly))
         throw cannotWrite(path_, placeholder.errorString());
     placeholder.close();
+    created_ = true;
     return file_.emplace(path_, RecordingFile::Mode::Create);
 }
 

@@ -16,7 +16,6 @@ public:
     RecordingTarget(const QString& path, bool overwrite);
 
     [[nodiscard]] const QString& path() const { return path_; }
-    [[nodiscard]] bool created() const { return file_.has_value(); }
     /// Throws Error.
     RecordingFile& file();
     /// Stopping while this much is free leaves room to finish the file.
@@ -28,6 +27,7 @@ public:
 private:
     QString path_;
     bool overwrite_;
+    bool created_ = false;
     std::optional<QLockFile> lock_;
     std::optional<RecordingFile> file_;
 };

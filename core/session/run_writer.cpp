@@ -12,8 +12,8 @@ constexpr std::size_t kRecordsPerTurn = 8192;
 
 } // namespace
 
-RunWriter::RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring)
-    : file_(file), shared_(shared), ring_(ring),
+RunWriter::RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring, Translator translator)
+    : file_(file), shared_(shared), ring_(ring), translator_(std::move(translator)),
       recorder_(shared.write([](StoredRun& stored) { return Recorder(stored.run, stored.index); })) {
     commit();
     collectCommit();
@@ -22,7 +22,9 @@ RunWriter::RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring)
 bool RunWriter::pump() {
     const auto now = Clock::now();
     const std::size_t taken = shared_.write([&](StoredRun& stored) {
-        const std::size_t count = ring_.read(kRecordsPerTurn, [&](const Record& record) { recorder_.take(record); });
+        const std::size_t count = ring_.read(kRecordsPerTurn, [&](const Record& record) {
+            translator_ ? translator_(record, recorder_) : recorder_.take(record);
+        });
         stored.run.state.lostRecords = ring_.lostRecords();
         if (now - lastRefresh_ >= kRefreshPeriod) {
             lastRefresh_ = now;
@@ -67,21 +69,33 @@ void RunWriter::collectCommit() {
 }
 
 void RunWriter::complete() {
-    collectCommit();
     shared_.write([&](StoredRun& stored) {
         recorder_.finish();
         stored.run.state.lostRecords = ring_.lostRecords() + (ring_.hasTornRecord() ? 1 : 0);
     });
-    commit();
-    collectCommit();
-    const StoredRun& stored = shared_.unlocked();
+    summarise();
     // What is shown must be what the file holds.
     if (diskProblem_) {
-        Run kept = readRun(file_, stored.index);
+        Run kept = readRun(file_, shared_.unlocked().index);
         shared_.write([&](StoredRun& into) { into.run = std::move(kept); });
+        adoptSummaries();
     }
+}
+
+void RunWriter::summarise() {
+    collectCommit();
+    commit();
+    collectCommit();
+    if (!diskProblem_)
+        adoptSummaries();
+}
+
+void RunWriter::adoptSummaries() {
+    const StoredRun& stored = shared_.unlocked();
     for (std::size_t index = 0; index < stored.run.segments.size(); ++index) {
-        Summary summary = summarise(file_, stored.index, stored.run, index);
+        if (stored.run.segments[index].summarised)
+            continue;
+        Summary summary = qs::summarise(file_, stored.index, stored.run, index);
         shared_.write([&](StoredRun& into) { adopt(into.run.segments[index], std::move(summary)); });
     }
 }

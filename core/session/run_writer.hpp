@@ -11,8 +11,11 @@ namespace qs {
 /// one delays neither the ring nor the charts.
 class RunWriter {
 public:
+    /// Gets each record first, under the run's lock, and gives the recorder what it makes of it.
+    using Translator = std::function<void(const Record&, Recorder&)>;
+
     /// `shared` already holds the run's header.
-    RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring);
+    RunWriter(RecordingFile& file, SharedRun& shared, RingReader& ring, Translator translator = {});
 
     [[nodiscard]] Recorder& recorder() { return recorder_; }
 
@@ -21,17 +24,22 @@ public:
     /// Set once the disk has failed. Nothing more is stored, and the run should be stopped.
     [[nodiscard]] const std::optional<std::string>& diskProblem() const { return diskProblem_; }
 
-    /// Stores the rest, and replaces the provisional figures with ones from the whole clock alignment.
+    /// Between segments: stores all so far, and replaces the provisional figures with ones from the whole clock
+    /// alignment.
+    void summarise();
+    /// The same at the end of the run.
     void complete();
     void end(RunEnding ending);
 
 private:
     void commit();
     void collectCommit();
+    void adoptSummaries();
 
     RecordingFile& file_;
     SharedRun& shared_;
     RingReader& ring_;
+    Translator translator_;
     Recorder recorder_;
     std::future<void> commit_;
     std::uint64_t committingPosition_ = 0;

@@ -2,25 +2,29 @@
 
 namespace qs {
 
-Session::Session(RunOrder order, const QString& path, bool overwrite)
-    : target_(path, overwrite), thread_([this, order = std::move(order)] { work(order); }) {}
+Session::Session(const std::string& device, const EngineOptions& engine, Job job, const QString& path, bool overwrite)
+    : lab_(device, engine, path, overwrite), thread_([this, job = std::move(job)] {
+          attempt([&] { job(lab_); });
+          attempt([&] { lab_.endEngine(); });
+          attempt([&] { lab_.seal(); });
+          finished_ = true;
+      }) {}
 
-Session::~Session() {
-    stop();
-}
+Session::Session(const RunOrder& order, const QString& path, bool overwrite)
+    : Session(
+          order.device, order.engine, [order](Lab& lab) { lab.run(order.settings, order.interactive); }, path,
+          overwrite) {}
 
-void Session::work(const RunOrder& order) {
+void Session::attempt(const std::function<void()>& step) {
     try {
-        problem_ = driveEngine(order, control_, target_, *run_);
-        recorded_ = true;
-        // Under the lock, because a chart may be reading launches from the file.
-        run_->write([&](StoredRun&) { target_.close(); });
+        step();
+    } catch (const Lab::Ended&) {
+        return;
     } catch (const Error& error) {
         problem_ = problem_.value_or(error);
     } catch (const DamagedData& damage) {
         problem_ = Error(std::string("The recording could not be read back: ") + damage.what() + ". Check the disk.");
     }
-    finished_ = true;
 }
 
 } // namespace qs

@@ -43,6 +43,7 @@ void fields(DeviceEntry& device, auto visit) {
 void fields(Machine& machine, auto visit) {
     visit("device", machine.device);
     visit("simulated", machine.simulated);
+    visit("cores", machine.cores);
     visit("watchdog", machine.watchdog);
     visit("gpus", machine.gpus);
     visit("facts", machine.facts);
@@ -59,14 +60,19 @@ void fields(Attempt& attempt, auto visit) {
 void fields(SegmentPlan& plan, auto visit) {
     visit("settings", plan.settings);
     visit("watchdog", plan.watchdog);
+    visit("work", plan.work);
     visit("item_name", plan.itemName);
+    visit("total_items", plan.totalItems);
     visit("items", plan.items);
     visit("predicted_ns", plan.predicted);
     visit("predicted_worst_ns", plan.predictedWorst);
+    visit("predicted_backlog_ns", plan.predictedBacklog);
     visit("begin_ns", plan.begin);
     visit("launches_per_call", plan.launchesPerCall);
-    visit("timed_by_events", plan.timedByEvents);
-    requireIntact(isHostTime(plan.begin) && plan.predicted >= 0ns, "a segment's times are out of range");
+    visit("timing", plan.timing);
+    visit("slower", plan.slower);
+    requireIntact(isHostTime(plan.begin) && plan.predicted >= 0ns && plan.slower >= 1,
+                  "a segment's times are out of range");
 }
 
 void fields(SegmentClose& close, auto visit) {
@@ -74,6 +80,8 @@ void fields(SegmentClose& close, auto visit) {
     visit("end_ns", close.end);
     visit("cpu_ns", close.cpuTime);
     visit("checked_samples", close.checkedSamples);
+    visit("work_done", close.workDone);
+    visit("competing_rounds", close.competingRounds);
     requireIntact(isHostTime(close.end), "a segment's end is out of range");
 }
 

@@ -3,12 +3,14 @@
 #include "core/base/error.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
+#include "core/kernel/description.hpp"
 #include "core/sync/sync_mode.hpp"
 #include "core/workloads/workload.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace qs {
 namespace {
@@ -17,6 +19,7 @@ using Text = std::string_view;
 using Kind = SettingSpec::Kind;
 
 constexpr Text kNone = "none";
+constexpr Text kAdaptivePrefix = "auto:";
 
 bool spells(Text text, Text word) {
     return lowerCase(trimmed(text)) == word;
@@ -79,14 +82,24 @@ std::string switchText(bool on) {
 
 Chunk parseChunk(Text text) {
     const std::string typed = lowerCase(trimmed(text));
+    if (typed == "auto" || typed.starts_with(kAdaptivePrefix))
+        return Adaptive{typed == "auto" ? 10ms : durationIn(typed.substr(kAdaptivePrefix.size()), 10us, 1s)};
     if (typed.find_first_of("abcdefghijklmnopqrstuvwxyz.") == std::string::npos)
         return countIn(typed, 1, kMostItems);
     return durationIn(text, 1us, kLongestChunk);
 }
 
 std::string chunkText(const Settings& settings) {
-    const Nanos* time = std::get_if<Nanos>(&settings.chunk);
-    return time != nullptr ? exactDuration(*time) : std::to_string(std::get<std::uint64_t>(settings.chunk));
+    const auto time = targetTime(settings.chunk);
+    if (!time)
+        return std::to_string(std::get<std::uint64_t>(settings.chunk));
+    return std::string(std::holds_alternative<Adaptive>(settings.chunk) ? kAdaptivePrefix : "") + exactDuration(*time);
+}
+
+Variant variantNamed(Text text) {
+    if (const auto variant = enumNamed<Variant>(text))
+        return *variant;
+    throw Error("there is no such variant");
 }
 
 template <class Entries>
@@ -103,8 +116,11 @@ std::vector<SettingSpec> makeTable() {
         {"workload", "Workload", Kind::Choice, "The kernel to run.",
          [](Text text, Settings& s) { s.workload = chosen("workload", text); },
          [](const Settings& s) { return s.workload; }, choicesFrom(workloads())},
+        {"kernel", "Kernel", Kind::File, "A description of your own kernel, to run in place of a workload.",
+         [](Text text, Settings& s) { s.kernel = text; }, [](const Settings& s) { return s.kernel; }},
         {"chunk", "Chunk", Kind::TimeOrItems,
-         "The work in one launch: the GPU time that it should take (2ms), or a count of items (4096).",
+         "The work in one launch: the GPU time that it should take (2ms), a count of items (4096), or a time for the "
+         "pacer to hold (auto:10ms).",
          [](Text text, Settings& s) { s.chunk = parseChunk(text); }, chunkText},
         {"sync", "Sync mode", Kind::Choice, "How the CPU waits for the GPU.",
          [](Text text, Settings& s) { s.sync = chosen("sync", text); }, [](const Settings& s) { return s.sync; },
@@ -151,12 +167,42 @@ std::vector<SettingSpec> makeTable() {
         {"duration", "Duration", Kind::Duration, "End after this long.",
          [](Text text, Settings& s) { s.duration = durationOrNone(text, 1ms, kLongestRun); },
          [](const Settings& s) { return optionalText(s.duration); }},
+        {"variant",
+         "Variant",
+         Kind::Choice,
+         "",
+         [](Text text, Settings& s) { s.variant = variantNamed(text); },
+         [](const Settings& s) { return std::string(nameOf(s.variant)); },
+         {},
+         true},
+        {"beside",
+         "Beside",
+         Kind::Duration,
+         "",
+         [](Text text, Settings& s) { s.beside = durationOrNone(text, 1us, 1s); },
+         [](const Settings& s) { return optionalText(s.beside); },
+         {},
+         true},
     };
 }
 
 std::string chunkInWords(const Settings& settings) {
-    const Nanos* time = std::get_if<Nanos>(&settings.chunk);
-    return time != nullptr ? formatDuration(*time) : formatCount(std::get<std::uint64_t>(settings.chunk)) + " items";
+    const auto time = targetTime(settings.chunk);
+    if (!time)
+        return formatCount(std::get<std::uint64_t>(settings.chunk)) + " items";
+    return (std::holds_alternative<Adaptive>(settings.chunk) ? "adaptive " : "") + formatDuration(*time);
+}
+
+std::string shellWord(const std::string& word) {
+    const bool plain = word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") ==
+                       std::string::npos;
+    // Double quotes suit every shell unless the word holds something that they would expand.
+    if (plain || word.find_first_of("$`\"!") == std::string::npos)
+        return plain ? word : '"' + word + '"';
+    std::string quoted = "'";
+    for (const char letter : word)
+        quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return quoted + "'";
 }
 
 std::string inWords(const SettingSpec& spec, const Settings& settings) {
@@ -198,13 +244,29 @@ const SettingSpec& settingSpec(std::string_view key) {
     return *spec;
 }
 
+Settings withChanges(Settings settings, std::string_view changes) {
+    std::istringstream words{std::string(changes)};
+    for (std::string pair; words >> pair;)
+        settingSpec(pair.substr(0, pair.find('='))).parse(pair.substr(pair.find('=') + 1), settings);
+    return settings;
+}
+
+void checkSettings(const Settings& settings, bool simulated) {
+    if (settings.unguarded && !simulated)
+        throw Error("Only a simulated device can run without the guard. Leave --unguarded out.");
+    if (settings.graph && std::holds_alternative<Adaptive>(settings.chunk))
+        throw Error("A graph replays launches of a fixed size, so it cannot have an adaptive chunk.");
+    if (!settings.kernel.empty())
+        readKernelDescription(settings.kernel);
+}
+
 std::string commandLine(std::string_view device, const Settings& settings) {
-    const bool needsQuotes =
-        device.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789:") != std::string_view::npos;
-    std::string line = fmt::format("queuescope run --device {0}{1}{0}", needsQuotes ? "\"" : "", device);
-    for (const SettingSpec& spec : settingTable())
-        if (isEssential(spec) || spec.format(settings) != spec.format({}))
-            line += " " + spec.flag() + (spec.kind == Kind::Switch ? "" : " " + spec.format(settings));
+    std::string line = "queuescope run --device " + shellWord(std::string(device));
+    for (const SettingSpec& spec : settingTable()) {
+        const bool replaced = spec.key == "workload" && !settings.kernel.empty();
+        if (!replaced && (isEssential(spec) || spec.format(settings) != spec.format({})))
+            line += " " + spec.flag() + (spec.kind == Kind::Switch ? "" : " " + shellWord(spec.format(settings)));
+    }
     return line;
 }
 
@@ -214,10 +276,10 @@ std::string describeChange(const Settings& before, const Settings& after) {
 
 std::string describeSettings(const Settings& settings) {
     const std::string rest = listSettings(settings, [&](const SettingSpec& spec) {
-        return !isEssential(spec) && spec.format(settings) != spec.format({});
+        return !isEssential(spec) && spec.kind != Kind::File && spec.format(settings) != spec.format({});
     });
-    return fmt::format("{}, {}, {}{}{}", settings.workload, chunkInWords(settings), settings.sync,
-                       rest.empty() ? "" : ", ", rest);
+    return fmt::format("{}, {}, {}{}{}", settings.kernel.empty() ? settings.workload : settings.kernel,
+                       chunkInWords(settings), settings.sync, rest.empty() ? "" : ", ", rest);
 }
 
 } // namespace qs

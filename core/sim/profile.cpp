@@ -54,6 +54,7 @@ Profile parse(const Json& json) {
                     count("queue_launches", 30000),
                     count("batch_launches", 1000),
                     time("watchdog_ms", 1ms),
+                    time("time_slice_ms", 1ms),
                     curve("spin_wake_us"),
                     curve("blocking_wake_us"),
                     curve("callback_wake_us"),
@@ -90,6 +91,16 @@ std::vector<DeviceEntry> simulatedDevices() {
     for (const std::string_view name : kBuiltIn)
         devices.push_back({std::string(kSimPrefix).append(name), loadProfile(std::string(name)).gpu});
     return devices;
+}
+
+Profile withQueueScale(Profile profile, const char* scale) {
+    constexpr unsigned kReserved = 3;
+    for (const auto& [name, quarters] :
+         {std::pair<std::string_view, unsigned>{"0.25x", 1}, {"0.5x", 2}, {"2x", 8}, {"4x", 16}})
+        if (scale != nullptr && name == scale)
+            profile.queueLaunches =
+                std::clamp((profile.queueLaunches + kReserved) * quarters / 4, kReserved + 1, 30000U) - kReserved;
+    return profile;
 }
 
 Profile loadProfile(const std::string& name) {

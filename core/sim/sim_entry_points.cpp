@@ -77,10 +77,14 @@ const SimOp* findKernel(std::string_view entryPoint) {
                                               {"qs_align", {SimOp::Kind::Align}}};
         for (const Workload* workload : workloads())
             all[workload->entryPoint] = {SimOp::Kind::Workload, workload};
+        all["qs_begin"] = {SimOp::Kind::Begin};
+        all["qs_end"] = {SimOp::Kind::End};
+        (all["qs_timer_wide"] = all["qs_timer"]).room = 1021.0 / 726;
         return all;
     }();
     const auto found = kernels.find(entryPoint);
-    return found == kernels.end() ? nullptr : &found->second;
+    static const SimOp usersKernel{SimOp::Kind::User};
+    return found == kernels.end() ? &usersKernel : &found->second;
 }
 
 namespace api {
@@ -150,14 +154,19 @@ CUresult CtxSynchronize() {
 CUresult ModuleLoadData(CUmodule* module, const void* /*image*/) {
     return give(module, reinterpret_cast<CUmodule>(&pc()));
 }
+CUresult ModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*count*/, CUjit_option* /*options*/,
+                          void** /*values*/) {
+    return ModuleLoadData(module, image);
+}
+CUresult FuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/, int /*value*/) {
+    return CUDA_SUCCESS;
+}
 CUresult ModuleUnload(CUmodule /*module*/) {
     return CUDA_SUCCESS;
 }
 
 CUresult ModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
-    const SimOp* kernel = findKernel(name);
-    return kernel == nullptr ? CUDA_ERROR_NOT_FOUND
-                             : give(function, reinterpret_cast<CUfunction>(const_cast<SimOp*>(kernel)));
+    return give(function, reinterpret_cast<CUfunction>(const_cast<SimOp*>(findKernel(name))));
 }
 
 CUresult OccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*function*/, int /*threads*/,
@@ -187,6 +196,11 @@ CUresult MemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned /*fla
 
 CUresult MemsetD8(CUdeviceptr address, unsigned char value, std::size_t bytes) {
     pc().withGpu([&](SimGpu& gpu) { gpu.forgetSamples(std::memset(reinterpret_cast<void*>(address), value, bytes)); });
+    return health();
+}
+
+// No simulated kernel reads its input.
+CUresult MemcpyHtoD(CUdeviceptr /*address*/, const void* /*host*/, std::size_t /*bytes*/) {
     return health();
 }
 
@@ -239,7 +253,7 @@ CUresult EventRecord(CUevent event, CUstream stream) {
 }
 
 CUresult EventQuery(CUevent event) {
-    return pc().query(*eventOf(event).stream, eventOf(event).ticket);
+    return event == nullptr ? CUDA_ERROR_INVALID_HANDLE : pc().query(*eventOf(event).stream, eventOf(event).ticket);
 }
 
 CUresult EventSynchronize(CUevent handle) {
@@ -252,7 +266,10 @@ CUresult LaunchKernel(CUfunction function, unsigned /*gridX*/, unsigned /*gridY*
                       unsigned /*blockX*/, unsigned /*blockY*/, unsigned /*blockZ*/, unsigned /*shared*/,
                       CUstream stream, void** parameters, void** /*extra*/) {
     SimOp op = *reinterpret_cast<const SimOp*>(function);
-    op.args = *static_cast<const LaunchArgs*>(parameters[0]);
+    if (op.kind == SimOp::Kind::User)
+        op.userTime = pc().userKernelCost ? pc().userKernelCost() : 0ns;
+    else
+        op.args = *static_cast<const LaunchArgs*>(parameters[0]);
     return pc().submit(streamOf(stream), {&op, 1});
 }
 

@@ -12,7 +12,7 @@ constexpr Nanos kLongestHang = 100h;
 constexpr unsigned kHardwareQueues = 8;
 
 bool fillsGrid(const SimOp& op) {
-    return op.kind == Kind::Workload && !op.workload->itemsAreMicroseconds;
+    return op.kind == Kind::User || (op.kind == Kind::Workload && !op.workload->itemsAreMicroseconds);
 }
 
 } // namespace
@@ -23,10 +23,10 @@ void SimGpu::removeStream(const SimStream& stream) {
 }
 
 bool SimGpu::hasRoom(const SimStream& stream) const {
-    unsigned taken = 0;
+    double taken = 0;
     for (const SimStream& other : streams_)
-        taken += other.slotsTaken;
-    return stream.slotsTaken < profile_.queueLaunches && taken < profile_.queueLaunches * kHardwareQueues;
+        taken += other.roomTaken;
+    return stream.roomTaken + 0.5 < profile_.queueLaunches && taken + 0.5 < profile_.queueLaunches * kHardwareQueues;
 }
 
 bool SimGpu::idle() const {
@@ -34,11 +34,12 @@ bool SimGpu::idle() const {
 }
 
 void SimGpu::submit(SimStream& stream, std::span<const SimOp> ops) {
-    for (const SimOp& op : ops)
+    for (const SimOp& op : ops) {
         stream.ops.emplace_back(op).order = order_++;
-    stream.ops.back().takesQueueSlot = true;
+        stream.ops.back().room = &op == &ops.back() ? op.room : 0;
+    }
     stream.submitted += ops.size();
-    ++stream.slotsTaken;
+    stream.roomTaken += ops.back().room;
     if (++stream.heldCalls >= profile_.batchLaunches)
         flush(stream);
 }
@@ -48,7 +49,8 @@ void SimGpu::flush(SimStream& stream) {
         return;
     stream.heldCalls = 0;
     ++batches_;
-    const Nanos readyAt = clock_.time() + profile_.startDelay;
+    const Nanos readyAt = clock_.time() + profile_.startDelay +
+                          (neighbour_ > 0ns ? card_.jittered(std::min(neighbour_, profile_.timeSlice) / 2, 1) : 0ns);
     for (auto op = stream.ops.rbegin(); op != stream.ops.rend() && op->readyAt == kNever; ++op) {
         op->readyAt = readyAt;
         // Without batching the watchdog times each kernel of a graph by itself.
@@ -121,6 +123,12 @@ void SimGpu::start(SimStream& stream) {
         storeWord(op.args.mailbox->timerStep, static_cast<Word>(profile_.gpuTimerStep.count()));
         running.end = now_ + Nanos(kAlignDeadlineNanos);
     }
+    if (op.kind == Kind::User) {
+        card_.noteBusy(now_);
+        gridFreeAt_ = kNever;
+        running.slowness = card_.slowness(now_);
+        running.end += scaled(card_.jittered(op.userTime, 0.003), running.slowness * profile_.slowdown);
+    }
     if (op.kind != Kind::Workload)
         return;
 
@@ -145,13 +153,15 @@ void SimGpu::poll(SimStream& stream) {
     const SimOp& op = stream.ops.front();
     SimStream::Running& running = *stream.running;
     checkWatchdog(stream);
-    if (op.kind != Kind::Workload || running.cut)
+    if ((op.kind != Kind::Workload && op.kind != Kind::User) || running.cut)
         return;
     card_.noteBusy(now_);
     if (const double slowness = card_.slowness(now_); fillsGrid(op) && slowness != running.slowness) {
         running.end = now_ + scaled(running.end - now_, slowness / running.slowness);
         running.slowness = slowness;
     }
+    if (op.kind == Kind::User)
+        return;
     const Nanos passEnd = now_ + scaled(card_.passTime(*op.workload), running.slowness);
     if (mustHaltNow(stream) && passEnd < running.end) {
         running.end = passEnd;
@@ -173,11 +183,13 @@ void SimGpu::finish(SimStream& stream) {
     if (error_ != CUDA_SUCCESS)
         return;
     const SimOp& op = stream.ops.front();
-    if (op.kind == Kind::Workload) {
+    if (op.kind == Kind::Begin) {
+        publishStart(op.args, card_.timerAt(now_));
+    } else if (op.kind == Kind::Workload || op.kind == Kind::End) {
         storeWord(ownEnd(op.args), card_.timerAt(now_) | (stream.running->cut ? kCutBit : 0));
         if ((op.args.flags & PublishOwn) != 0)
             publishEnd(op.args, ownEnd(op.args));
-        if (!stream.running->cut)
+        if (!stream.running->cut && op.kind == Kind::Workload)
             lastDone_ = op;
     } else if (op.kind == Kind::Publish) {
         publishPrevious(op.args);
@@ -190,7 +202,7 @@ void SimGpu::finish(SimStream& stream) {
     if (fillsGrid(op))
         gridFreeAt_ = stream.freeAt;
     stream.batchTime += now_ - stream.running->start;
-    stream.slotsTaken -= op.takesQueueSlot ? 1 : 0;
+    stream.roomTaken -= op.room;
     ++stream.completed;
     stream.running.reset();
     stream.ops.pop_front();
@@ -199,7 +211,7 @@ void SimGpu::finish(SimStream& stream) {
 // A simulated host cannot spin beside its own launch loop, so a running kernel answers as soon as it is asked.
 void SimGpu::answerHost() {
     for (SimStream& stream : streams_) {
-        if (!stream.running || stream.ops.front().kind == Kind::Callback || error_ != CUDA_SUCCESS)
+        if (!stream.running || stream.ops.front().args.mailbox == nullptr || error_ != CUDA_SUCCESS)
             continue;
         Mailbox& mailbox = *stream.ops.front().args.mailbox;
         if (const Word asked = loadWord(mailbox.hostNow); asked != answeredHostTime_) {

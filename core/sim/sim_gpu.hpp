@@ -12,14 +12,15 @@
 namespace qs {
 
 struct SimOp {
-    enum class Kind { Workload, Fill, Publish, Align, Callback };
+    enum class Kind { Workload, Fill, Publish, Align, Callback, Begin, User, End };
 
     Kind kind = Kind::Workload;
     const Workload* workload = nullptr;
     LaunchArgs args{};
     CUhostFn callback = nullptr;
     void* callbackData = nullptr;
-    bool takesQueueSlot = false;
+    Nanos userTime{};
+    double room = 1; ///< The room that its call takes in the queue. Only a call's last operation keeps it.
     std::uint64_t order = 0;
     std::uint64_t batch = 0;
     Nanos readyAt = Nanos::max(); ///< Max while the driver holds it back.
@@ -38,7 +39,7 @@ struct SimStream {
     std::optional<std::vector<SimOp>> capture;
     std::uint64_t submitted = 0;
     std::uint64_t completed = 0;
-    unsigned slotsTaken = 0;
+    double roomTaken = 0;
     unsigned heldCalls = 0;
     Nanos freeAt{};
     std::uint64_t batch = 0;
@@ -57,6 +58,9 @@ public:
     /// The most GPU time that one batch has taken: the truth that exposure must bound.
     [[nodiscard]] Nanos longestBatch() const { return longestBatch_; }
     [[nodiscard]] SimCard& card() { return card_; }
+
+    /// Another process takes turns on the GPU with chunks of this length.
+    void setNeighbour(Nanos chunk) { neighbour_ = chunk; }
 
     SimStream& addStream() { return streams_.emplace_back(); }
     void removeStream(const SimStream& stream);
@@ -98,6 +102,7 @@ private:
     CUresult error_ = CUDA_SUCCESS;
     std::optional<Nanos> resetAt_;
     Nanos longestBatch_{};
+    Nanos neighbour_{};
 };
 
 } // namespace qs

@@ -99,7 +99,21 @@ std::unique_ptr<Task> SimHost::every(Nanos period, std::function<void()> work) {
 
 std::unique_ptr<Task> SimHost::keepCoresBusy(unsigned threads) {
     pc_.competingThreads = threads;
+    loadSince_ = now_;
+    cpuBeforeLoad_ = cpu_;
     return std::make_unique<Undo>([this] { pc_.competingThreads = 0; });
+}
+
+double SimHost::competingRounds() {
+    const double cores = pc_.profile().cores;
+    const double threads = pc_.competingThreads;
+    // A thread that yields keeps little of its core.
+    const double taken = toSeconds(cpu_ - cpuBeforeLoad_) * (pc_.contextFlags == CU_CTX_SCHED_YIELD ? 0.1 : 1);
+    return 30'000 * (std::min(threads, cores) * toSeconds(now_ - loadSince_) - (threads >= cores ? taken : 0));
+}
+
+void SimHost::expectNeighbour(std::optional<Nanos> chunk) {
+    pc_.withGpu([&](SimGpu& gpu) { gpu.setNeighbour(chunk.value_or(0ns)); });
 }
 
 HostFacts SimHost::facts(const std::string& /*pciBusId*/, std::optional<std::uint64_t> /*adapter*/) {

@@ -24,6 +24,11 @@ public:
     std::optional<Nanos> cpuTime() override { return cpu_; }
     std::unique_ptr<Task> every(Nanos period, std::function<void()> work) override;
     std::unique_ptr<Task> keepCoresBusy(unsigned threads) override;
+    double competingRounds() override;
+    void expectKernelCost(const std::function<Nanos()>& ofTheNextLaunch) override {
+        pc_.userKernelCost = ofTheNextLaunch;
+    }
+    void expectNeighbour(std::optional<Nanos> chunk) override;
     HostFacts facts(const std::string& pciBusId, std::optional<std::uint64_t> adapter) override;
     std::vector<Counter> sensors() override;
     std::optional<ResetLog> resetLog() override;
@@ -43,6 +48,8 @@ private:
     Nanos now_{};
     Nanos cpu_{};
     Nanos pacedAt_{};
+    Nanos loadSince_{};
+    Nanos cpuBeforeLoad_{};
     std::list<Ticker> tickers_;
     bool inTicker_ = false;
     SimPc pc_;

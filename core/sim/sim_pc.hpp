@@ -41,6 +41,7 @@ public:
 
     unsigned contextFlags = 0;
     unsigned competingThreads = 0;
+    std::function<Nanos()> userKernelCost;
 
 private:
     CUresult passUntil(const std::function<bool(SimGpu&)>& done, bool busy);

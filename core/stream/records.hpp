@@ -19,6 +19,8 @@ enum class RecordType : std::uint16_t {
     SegmentEnd,   ///< SegmentClose
     Failure,      ///< Failure
     Idle,         ///< Empty: the last command has been carried out.
+    TapHello,     ///< This and the other Tap types are in core/tap/tap_records.hpp.
+    TapName,
     // Frequent: one of the structs below, or ClockFix or Counter.
     Submit,
     Progress,
@@ -26,6 +28,11 @@ enum class RecordType : std::uint16_t {
     Tick,
     ClockFix,
     Counter,
+    TapEnter,
+    TapReturn,
+    TapKernel,
+    TapWait,
+    TapPulse,
 };
 
 struct SubmitRecord {

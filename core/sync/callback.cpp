@@ -1,8 +1,6 @@
 #include "core/sync/sync_mode.hpp"
 #include "core/sync/waiter.hpp"
 
-#include <bit>
-
 namespace qs {
 namespace {
 
@@ -19,7 +17,7 @@ public:
     void prepare(Fence& fence) override { fence.wakeUp = semaphores_.emplace_back(setup().host.makeSemaphore()).get(); }
 
     void mark(Fence& fence) override {
-        fence.callbacksDue = static_cast<std::uint32_t>(std::popcount(fence.streamMask));
+        fence.callbacksDue = static_cast<std::uint32_t>(streamsNeeded(fence));
         const Driver& driver = setup().driver;
         forEachStream(fence, [&](std::size_t stream) {
             driver.check(driver.LaunchHostFunc(setup().streams[stream], onReached, &fence), "queueing a host function");

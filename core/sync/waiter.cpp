@@ -1,14 +1,17 @@
 #include "core/sync/waiter.hpp"
 
+#include <utility>
+
 namespace qs {
 
 void Waiter::addEvents(Fence& fence) const {
     while (fence.events.size() < setup_.streams.size())
-        fence.events.push_back(makeEvent(setup_.driver, eventFlags_ | CU_EVENT_DISABLE_TIMING));
+        fence.events.push_back(makeEvent(setup_.driver, (setup_.variant == Variant::PlainEvent ? 0 : eventFlags_) |
+                                                            CU_EVENT_DISABLE_TIMING));
 }
 
 void Waiter::prepare(Fence& fence) {
-    if (setup_.worksAhead)
+    if (setup_.worksAhead || setup_.variant == Variant::PlainEvent)
         addEvents(fence);
 }
 
@@ -23,7 +26,11 @@ void Waiter::mark(Fence& fence) {
 
 void Waiter::wait(Fence& fence, Nanos /*expectedEnd*/) {
     const Driver& driver = setup_.driver;
+    // CUDA cannot wait for any of several, so the first to be noticed is the first to be waited for.
+    bool enough = false;
     forEachStream(fence, [&](std::size_t stream) {
+        if (std::exchange(enough, fence.anyStream))
+            return;
         driver.check(fence.events.empty() ? driver.StreamSynchronize(setup_.streams[stream])
                                           : driver.EventSynchronize(fence.events[stream].get()),
                      "waiting for the GPU");
@@ -32,13 +39,15 @@ void Waiter::wait(Fence& fence, Nanos /*expectedEnd*/) {
 
 bool Waiter::passed(const Fence& fence) const {
     const Driver& driver = setup_.driver;
-    bool all = true;
+    int done = 0;
     // Every stream is asked, because on Windows the query is also what sends its batch.
     forEachStream(fence, [&](std::size_t stream) {
-        all &= driver.ready(fence.events.empty() ? driver.StreamQuery(setup_.streams[stream])
-                                                 : driver.EventQuery(fence.events[stream].get()));
+        done += driver.ready(fence.events.empty() ? driver.StreamQuery(setup_.streams[stream])
+                                                  : driver.EventQuery(fence.events[stream].get()))
+                    ? 1
+                    : 0;
     });
-    return all;
+    return done >= streamsNeeded(fence);
 }
 
 } // namespace qs

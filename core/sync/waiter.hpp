@@ -2,8 +2,10 @@
 
 #include "core/driver/handles.hpp"
 #include "core/driver/host.hpp"
+#include "core/model/settings.hpp"
 
 #include <atomic>
+#include <bit>
 #include <vector>
 
 namespace qs {
@@ -14,11 +16,13 @@ struct WaitSetup {
     std::vector<CUstream> streams;
     /// Later work stays queued during a wait, so waiting for a whole stream would wait too long.
     bool worksAhead;
+    Variant variant;
 };
 
 /// A point in the streams that can be waited for. Made before the launch loop and reused.
 struct Fence {
     std::uint32_t streamMask = 0;
+    bool anyStream = false;             ///< It is passed with the first of its streams, not the last.
     std::vector<Owned<CUevent>> events; ///< One for each stream, or none.
     std::atomic<std::uint32_t> callbacksDue = 0;
     Semaphore* wakeUp = nullptr;
@@ -39,6 +43,7 @@ public:
 protected:
     [[nodiscard]] const WaitSetup& setup() const { return setup_; }
     void addEvents(Fence& fence) const;
+    static int streamsNeeded(const Fence& fence) { return fence.anyStream ? 1 : std::popcount(fence.streamMask); }
     [[nodiscard]] bool passed(const Fence& fence) const;
 
     template <class Visit>

@@ -7,12 +7,12 @@ namespace qs {
 struct ComputeWorkload : WorkloadDefaults {
     static constexpr const char* kName = "compute";
     static constexpr const char* kMeaning = "Pure arithmetic; every item costs the same.";
-    static constexpr double kSimulatedItemNanos = 0.069;
-    static constexpr double kSimulatedLeastNanos = 5000;
+    static constexpr double kSimulatedItemNanos = 0.035;
+    static constexpr double kSimulatedLeastNanos = 3000;
 
     template <class Input>
     static QS_SHARED std::uint32_t lane(std::uint64_t item, std::uint32_t /*lane*/, Input /*input*/) {
-        return churn(item, 512);
+        return churn(item, 256);
     }
 };
 

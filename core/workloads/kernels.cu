@@ -117,6 +117,20 @@ __device__ void runChunk(const LaunchArgs& args) {
     }
 QS_WORKLOADS(QS_KERNEL)
 
+extern "C" __global__ void __launch_bounds__(kBlockThreads) qs_timer_wide(const LaunchArgs args, const Ballast) {
+    runChunk<TimerWorkload>(args);
+}
+
+/// The markers before and after a user's kernel.
+extern "C" __global__ void qs_begin(const LaunchArgs args) {
+    publishStart(args, deviceNow());
+}
+
+extern "C" __global__ void qs_end(const LaunchArgs args) {
+    storeWord(ownEnd(args), deviceNow());
+    publishEnd(args, ownEnd(args));
+}
+
 /// Publishes the end that a stream's last launch left behind.
 extern "C" __global__ void qs_publish(const LaunchArgs args) {
     publishPrevious(args);

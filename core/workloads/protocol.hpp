@@ -101,6 +101,11 @@ struct LaunchArgs {
     std::uint32_t flags;
 };
 
+/// A second argument that brings a launch's arguments to 4000 bytes.
+struct Ballast {
+    char bytes[4000 - sizeof(LaunchArgs)]; // NOLINT(modernize-avoid-c-arrays)
+};
+
 /// A torn pair of beacon words unseals to nonsense, which the host then rejects.
 QS_SHARED Word sealFor(Word deviceTime) {
     return deviceTime * 0x9e3779b97f4a7c15ULL;

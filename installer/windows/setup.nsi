@@ -64,6 +64,39 @@ VIAddVersionKey "LegalCopyright" "The QueueScope authors"
     ${Loop}
 !macroend
 
+!macro RemoveKit
+    ${If} ${FileExists} "$INSTDIR\client-kit\queuescope-kit.txt"
+        RMDir /r "$INSTDIR\client-kit"
+    ${EndIf}
+!macroend
+
+; A client kit is any folder beside the setup that holds the marker file.
+Function InstallKit
+    StrCpy $2 ""
+    FindFirst $0 $1 "$EXEDIR\*"
+    ${DoWhile} $1 != ""
+        ${If} $1 != "."
+        ${AndIf} $1 != ".."
+        ${AndIf} ${FileExists} "$EXEDIR\$1\queuescope-kit.txt"
+            ${If} $2 != ""
+                MessageBox MB_ICONEXCLAMATION "Several client kits lie beside the setup, so none was installed. Keep only the newest, and run the setup again." /SD IDOK
+                SetErrorLevel 2
+                FindClose $0
+                Return
+            ${EndIf}
+            StrCpy $2 "$EXEDIR\$1"
+        ${EndIf}
+        FindNext $0 $1
+    ${Loop}
+    FindClose $0
+    ${If} $2 != ""
+    ${AndIf} $2 != "$INSTDIR\client-kit"
+        !insertmacro RemoveKit
+        CreateDirectory "$INSTDIR\client-kit"
+        CopyFiles /SILENT "$2\*" "$INSTDIR\client-kit"
+    ${EndIf}
+FunctionEnd
+
 Function OpenProgram
     Exec '"$INSTDIR\queuescope-gui.exe"'
 FunctionEnd
@@ -83,7 +116,9 @@ Section
     SetOutPath "$INSTDIR"
     File /r "${TREE}/*"
     WriteUninstaller "$INSTDIR\uninstall-queuescope.exe"
-    CreateShortcut "$SMPROGRAMS\QueueScope.lnk" "$INSTDIR\queuescope-gui.exe"
+    Call InstallKit
+    CreateShortcut "$SMPROGRAMS\QueueScope.lnk" "$INSTDIR\queuescope-gui.exe" "--workbench"
+    CreateShortcut "$SMPROGRAMS\QueueScope Check.lnk" "$INSTDIR\queuescope-gui.exe" "--check"
 
     WriteRegStr HKCU "${UNINSTALL_KEY}" "DisplayName" "QueueScope"
     WriteRegStr HKCU "${UNINSTALL_KEY}" "DisplayVersion" "${VERSION}"
@@ -104,12 +139,15 @@ Section "Uninstall"
     Delete "$INSTDIR\uninstall-queuescope.exe"
     RMDir "$INSTDIR"
     Delete "$SMPROGRAMS\QueueScope.lnk"
+    Delete "$SMPROGRAMS\QueueScope Check.lnk"
     DeleteRegKey HKCU "${UNINSTALL_KEY}"
 
     ${GetParameters} $0
     ClearErrors
     ${GetOptions} $0 "/UPGRADE" $1
     ${If} ${Errors}
+        !insertmacro RemoveKit
+        RMDir "$INSTDIR"
         Delete "$LOCALAPPDATA\QueueScope\settings.ini"
         Delete "$LOCALAPPDATA\QueueScope\last-reset"
         Delete "$LOCALAPPDATA\QueueScope\gpu-*.lock"

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/named_enum.hpp"
+#include "core/export/run_text.hpp"
 #include "core/settings/setting_table.hpp"
 #include "ui/theme.hpp"
 
@@ -12,7 +13,7 @@ ChartMark markFor(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
     const Settings& settings = segment.plan.settings;
     const std::string change =
-        index == 0 ? describeSettings(settings) : describeChange(run.segments[index - 1].plan.settings, settings);
+        index == 0 ? describeSegment(segment) : describeChange(run.segments[index - 1].plan.settings, settings);
     const bool refused = segment.endedBy(SegmentEnding::Refused);
     return {segment.plan.begin, (change.empty() ? "ramped up again" : toQt(change)) + (refused ? ": refused" : ""),
             refused};

@@ -117,14 +117,6 @@ QString launchReadout(Frame frame, const Pointer& pointer) {
                           : QString();
 }
 
-QString throttleWords(float bits) {
-    QStringList reasons;
-    for (const auto& [bit, word] : kThrottleWords)
-        if ((static_cast<std::uint32_t>(bits) & bit) != 0)
-            reasons << toQt(word);
-    return reasons.join(", ");
-}
-
 double peakOf(Frame frame, CounterKind kind) {
     return extremes(frame.data.of(kind), {0, 0}).high;
 }
@@ -155,7 +147,9 @@ QString sensorReadout(Frame frame, const Pointer& pointer) {
     return counterAt(frame, CounterKind::ClockMegahertz, pointer.time, "%1 MHz") +
            counterAt(frame, CounterKind::PowerWatts, pointer.time, ", %1 W") +
            counterAt(frame, CounterKind::TemperatureCelsius, pointer.time, ", %1 °C") +
-           (throttle && throttle->high > 0 ? ", held down by " + throttleWords(throttle->high) : "");
+           (throttle && throttle->high > 0
+                ? ", held down by " + toQt(throttleWords(static_cast<std::uint32_t>(throttle->high)))
+                : "");
 }
 
 void drawLanes(const ChartCanvas& canvas, Frame frame) {

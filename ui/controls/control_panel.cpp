@@ -1,12 +1,16 @@
 #include "ui/controls/control_panel.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/quantity.hpp"
 #include "core/engine/device_id.hpp"
 #include "core/session/gpu_claim.hpp"
 #include "core/sim/profile.hpp"
 #include "ui/theme.hpp"
+#include "ui/widgets/banner.hpp"
 
+#include <QCheckBox>
 #include <QComboBox>
+#include <QFileInfo>
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
@@ -99,7 +103,20 @@ QWidget* ControlPanel::makeSettings() {
     layout->setContentsMargins(0, 0, 2, 0);
     layout->setSpacing(12);
     addEditor(*layout, "workload");
+    kernel_ = new Banner("kernel");
+    layout->addWidget(kernel_);
     addEditor(*layout, "chunk", chunkSteps());
+    adaptive_ = new QCheckBox("Adaptive");
+    adaptive_->setObjectName("adaptive");
+    adaptive_->setToolTip(tooltip("The pacer sizes each launch to take about this time, as it would in your program."));
+    connect(adaptive_, &QCheckBox::clicked, this, [this](bool on) {
+        Settings changed = settings_;
+        const Nanos target = std::clamp<Nanos>(targetTime(settings_.chunk).value_or(10ms), 10us, 1s);
+        changed.chunk = on ? Chunk(Adaptive{target}) : Chunk(target);
+        changed.graph &= !on;
+        setSettings(changed);
+    });
+    editor("chunk").addBesideLabel(adaptive_);
     addEditor(*layout, "sync", syncSteps());
     addEditor(*layout, "sync_every", syncEverySteps());
     addEditor(*layout, "ahead", {"0", "1", "2", "3", "4", "6", "8"});
@@ -108,7 +125,8 @@ QWidget* ControlPanel::makeSettings() {
     auto* rarerLayout = new QVBoxLayout(rarer);
     rarerLayout->setContentsMargins(0, 0, 0, 0);
     for (const SettingSpec& spec : settingTable())
-        if (std::ranges::none_of(editors_, [&](const SettingEditor* shown) { return &shown->spec() == &spec; }))
+        if (!spec.internal && spec.kind != SettingSpec::Kind::File &&
+            std::ranges::none_of(editors_, [&](const SettingEditor* shown) { return &shown->spec() == &spec; }))
             addEditor(*rarerLayout, spec.key);
     rarer->hide();
 
@@ -135,6 +153,11 @@ void ControlPanel::addEditor(QVBoxLayout& layout, std::string_view key, QStringL
         editors_.emplace_back(new SettingEditor(spec, std::move(steps), [this, &spec](const std::string& text) {
             Settings changed = settings_;
             spec.parse(text, changed);
+            if (spec.key == "chunk" && std::holds_alternative<Adaptive>(settings_.chunk) &&
+                std::holds_alternative<Nanos>(changed.chunk))
+                spec.parse("auto:" + text, changed);
+            if (changed.graph && std::holds_alternative<Adaptive>(changed.chunk))
+                throw Error("A graph cannot have an adaptive chunk");
             // A run has one bound at most: the one set last.
             if (changed.launches && changed.duration)
                 spec.key == "launches" ? changed.duration.reset() : changed.launches.reset();
@@ -152,6 +175,11 @@ void ControlPanel::setSettings(const Settings& settings) {
     if (settings.chunk != settings_.chunk || settings.workload != settings_.workload || !running_)
         editor("chunk").setNote(running_ ? "Measuring…" : "A time, such as 2ms, or a count of items.");
     settings_ = settings;
+    adaptive_->setChecked(std::holds_alternative<Adaptive>(settings_.chunk));
+    editor("workload").setVisible(settings_.kernel.empty());
+    kernel_->offer(
+        settings_.kernel.empty() ? "" : "Kernel: " + QFileInfo(toQt(settings_.kernel)).fileName(), "Close",
+        [this] { setSettings(withChanges(settings_, "kernel=")); }, &Theme::accent);
     for (SettingEditor* each : editors_)
         each->display(settings_);
 
@@ -164,7 +192,8 @@ void ControlPanel::setSettings(const Settings& settings) {
 }
 
 void ControlPanel::showMeasuredChunk(const SegmentPlan& plan) {
-    if (plan.settings.chunk != settings_.chunk || plan.settings.workload != settings_.workload)
+    if (plan.settings.chunk != settings_.chunk || plan.settings.workload != settings_.workload ||
+        plan.timing == Timing::Cupti)
         return;
     editor("chunk").setNote(
         toQt(formatCount(plan.items) + " " + plan.itemName + " in " + formatDuration(plan.predicted)));

@@ -10,6 +10,8 @@ class QVBoxLayout;
 
 namespace qs::ui {
 
+class Banner;
+
 /// The left side of the window: device, settings, Start and Stop.
 class ControlPanel : public QWidget {
 public:
@@ -44,6 +46,8 @@ private:
     Actions actions_;
     Settings settings_;
     QComboBox* device_;
+    Banner* kernel_ = nullptr;
+    QCheckBox* adaptive_ = nullptr;
     QPushButton* start_;
     QPushButton* stop_;
     std::vector<SettingEditor*> editors_;

@@ -109,7 +109,7 @@ void SettingEditor::display(const Settings& settings) {
     }
     // A chunk in items has no place on a scale of time until it has been measured.
     if (slider_ != nullptr && (spec_.kind != Kind::TimeOrItems || text.ends_with('s')))
-        placeSlider(text);
+        placeSlider(text.substr(text.find(':') + 1));
 }
 
 void SettingEditor::placeSlider(const std::string& text) {
@@ -121,6 +121,10 @@ void SettingEditor::placeSlider(const std::string& text) {
     slider_->setValue(
         static_cast<int>(std::ranges::min_element(std::as_const(steps_), {}, distance) - steps_.cbegin()));
     update();
+}
+
+void SettingEditor::addBesideLabel(QWidget* widget) {
+    static_cast<QGridLayout*>(layout())->addWidget(widget, 0, 0, Qt::AlignRight);
 }
 
 void SettingEditor::setNote(const QString& note) {

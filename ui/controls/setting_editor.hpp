@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] const SettingSpec& spec() const { return spec_; }
     void display(const Settings& settings);
+    void addBesideLabel(QWidget* widget);
     void setNote(const QString& note);
     /// Moves the slider to the step nearest this value, without reporting a change.
     void placeSlider(const std::string& text);

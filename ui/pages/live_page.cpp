@@ -4,7 +4,6 @@
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
 #include "core/export/run_text.hpp"
-#include "core/settings/setting_table.hpp"
 
 #include <QSplitter>
 #include <QTabWidget>
@@ -20,7 +19,7 @@ constexpr std::array kListedMetrics{"exposure_ms",     "gpu_us",       "launch_u
 QStringList rowFor(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
     const std::string_view note = endingNote(segment);
-    QStringList cells{toQt(describeSettings(segment.plan.settings)) + (note.empty() ? "" : " (" + toQt(note) + ")"),
+    QStringList cells{toQt(describeSegment(segment)) + (note.empty() ? "" : " (" + toQt(note) + ")"),
                       toQt(nameOf(judgeSegment(run, index).verdict))};
     for (const char* key : kListedMetrics) {
         const MetricValue value = metricNamed(key).read(segment);
@@ -45,7 +44,9 @@ std::size_t latestSegment(const Run& run, bool live) {
 
 LivePage::LivePage()
     : ending_(new Banner("ending")), headline_(new Headline), charts_(new RunCharts),
-      segments_(new TextTable("segments")) {
+      segments_(new TextTable("segments")),
+      findings_(new FindingsPanel([this](Span span) { charts_->showSpan(span); })), kernels_(new TextTable("kernels")),
+      details_(new QTabWidget) {
     std::vector<TextTable::Column> columns{{"Setting"}, {"Verdict"}};
     for (const char* key : kListedMetrics) {
         const Metric& metric = metricNamed(key);
@@ -64,12 +65,15 @@ LivePage::LivePage()
             [&](const StoredRun& stored) { return stored.run.segments.at(static_cast<std::size_t>(row)).span(); }));
     });
 
-    auto* details = new QTabWidget;
-    details->addTab(segments_, "Settings tried");
-    details->setCornerWidget(makeChartButtons());
+    kernels_->setColumns(
+        {{"Kernel"}, {"Worst", {}, true}, {"Mean", {}, true}, {"Total", {}, true}, {"Launches", {}, true}}, 0);
+    details_->addTab(findings_, "Findings");
+    details_->addTab(segments_, "Settings tried");
+    details_->addTab(kernels_, "Kernels");
+    details_->setCornerWidget(makeChartButtons());
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(charts_);
-    splitter->addWidget(details);
+    splitter->addWidget(details_);
     splitter->setCollapsible(0, false);
     splitter->setStretchFactor(0, 1);
     splitter->setSizes({1000, 8 * fontMetrics().height() + 14});
@@ -113,6 +117,9 @@ void LivePage::setRun(std::shared_ptr<SharedRun> run, bool live) {
     live_ = live;
     segments_->clearSelection();
     segments_->setRowCount(0);
+    findings_->showFindings({});
+    details_->setTabText(0, "Findings");
+    details_->setTabVisible(2, false);
     charts_->setRun(run_, live);
     refreshText();
 }
@@ -139,10 +146,13 @@ void LivePage::refreshText() {
         const QString lost = run.state.lostRecords > 0 ? toQt(formatCount(run.state.lostRecords)) +
                                                              " records were lost, so some launches are missing. "
                                                        : "";
-        ending_->say(lost + (ending ? toQt(ending->message) : ""),
-                     ending && ending->failed() ? &Theme::danger : &Theme::warning);
+        QString about = ending ? toQt(ending->message) : "";
+        for (const std::string& note : run.state.watch ? run.state.watch->notes : std::vector<std::string>())
+            about += " " + toQt(note);
+        ending_->say(lost + about, ending && ending->failed() ? &Theme::danger : &Theme::warning);
         if (run.segments.empty()) {
-            headline_->showMessage(live_    ? "Ramping up from the smallest launch…"
+            headline_->showMessage(live_    ? run.state.watch ? "Waiting for the program to start CUDA…"
+                                                              : "Ramping up from the smallest launch…"
                                    : ending ? toQt(judgeRun(run).sentence)
                                             : "Press Start, then drag the chunk and sync sliders while it runs.");
             return;
@@ -152,13 +162,39 @@ void LivePage::refreshText() {
             segments_->clearSelection();
             chosenSegment_.reset();
         }
-        headline_->showSegment(run,
-                               std::min(chosenSegment_.value_or(latestSegment(run, live_)), run.segments.size() - 1));
+        const std::size_t shown = std::min(chosenSegment_.value_or(latestSegment(run, live_)), run.segments.size() - 1);
+        headline_->showSegment(run, shown);
+        showDetails(run, shown);
         listSegments(run);
     });
 }
 
+void LivePage::showDetails(const Run& run, std::size_t shown) {
+    constexpr std::size_t kMostKernelsListed = 200;
+    // A live run's findings are of the setting in force, so that curing one makes it go away.
+    std::vector<Finding> findings = findingsOf(run, live_ || chosenSegment_ ? std::optional(shown) : std::nullopt);
+    details_->setTabText(0, findings.empty() ? "Findings" : QString("Findings (%1)").arg(findings.size()));
+    findings_->showFindings(std::move(findings));
+    details_->setTabVisible(2, run.state.watch.has_value());
+    if (!run.state.watch)
+        return;
+    const auto rows = kernelTable(run, run.segments[shown]);
+    kernels_->setRowCount(static_cast<int>(std::min(rows.size() - 1, kMostKernelsListed)));
+    for (int row = 0; row < kernels_->rowCount(); ++row)
+        kernels_->setTexts(row, rows[static_cast<std::size_t>(row) + 1]);
+}
+
+void LivePage::focusOn(std::size_t segment) {
+    segments_->selectRow(static_cast<int>(segment));
+    const Span span = run_->read([&](const StoredRun& stored) { return stored.run.segments.at(segment).span(); });
+    if (span.length() > 0ns)
+        charts_->showSpan(span);
+}
+
 void LivePage::listSegments(const Run& run) {
+    // A job that starts another engine begins a new run.
+    if (run.segments.size() < static_cast<std::size_t>(segments_->rowCount()))
+        segments_->setRowCount(0);
     const auto listed = static_cast<std::size_t>(segments_->rowCount());
     for (std::size_t index = live_ && listed > 0 ? listed - 1 : 0; index < run.segments.size(); ++index)
         segments_->setRow(static_cast<int>(index), rowFor(run, index));

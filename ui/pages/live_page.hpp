@@ -1,10 +1,13 @@
 #pragma once
 
 #include "ui/charts/run_charts.hpp"
+#include "ui/pages/findings_panel.hpp"
 #include "ui/pages/headline.hpp"
 #include "ui/widgets/text_table.hpp"
 
 #include <QElapsedTimer>
+
+class QTabWidget;
 
 namespace qs::ui {
 
@@ -14,6 +17,8 @@ public:
     LivePage();
 
     void setRun(std::shared_ptr<SharedRun> run, bool live);
+    /// Shows the one setting that a report is about.
+    void focusOn(std::size_t segment);
     /// One frame of a live run.
     void refresh();
     void endLive();
@@ -23,12 +28,16 @@ public:
 private:
     QWidget* makeChartButtons();
     void refreshText();
+    void showDetails(const Run& run, std::size_t shown);
     void listSegments(const Run& run);
 
     Banner* ending_;
     Headline* headline_;
     RunCharts* charts_;
     TextTable* segments_;
+    FindingsPanel* findings_;
+    TextTable* kernels_;
+    QTabWidget* details_;
     std::shared_ptr<SharedRun> run_;
     bool live_ = false;
     std::optional<std::size_t> chosenSegment_; ///< Empty: the latest.

@@ -37,7 +37,7 @@ MachinePage::MachinePage(const std::function<void()>& lookAgain)
 }
 
 void MachinePage::showMachine(const Machine& machine, const QString& origin) {
-    const QString title = origin + (machine.device.id.empty() ? "no usable GPU" : toQt(deviceTitle(machine)));
+    const QString title = origin + toQt(deviceTitle(machine));
     origin_->say(title, machine.simulated || machine.device.id.empty() ? &Theme::warning : &Theme::accent);
     asText_ = title + "\n" + toQt(factsText(machine));
     facts_->setRowCount(0);

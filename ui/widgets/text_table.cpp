@@ -59,6 +59,13 @@ void TextTable::setRow(int row, const QStringList& cells) {
     }
 }
 
+void TextTable::setTexts(int row, const std::vector<std::string>& cells) {
+    QStringList texts;
+    for (const std::string& cell : cells)
+        texts << toQt(cell);
+    setRow(row, texts);
+}
+
 void TextTable::keyPressEvent(QKeyEvent* event) {
     if (!event->matches(QKeySequence::Copy)) {
         QTableWidget::keyPressEvent(event);

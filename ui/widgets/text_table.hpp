@@ -18,6 +18,8 @@ public:
     /// Column `stretched` takes the spare width.
     void setColumns(std::vector<Column> columns, int stretched);
     void setRow(int row, const QStringList& cells);
+    void setTexts(int row, const std::vector<std::string>& cells);
+    void addRow(const std::vector<std::string>& cells) { setTexts(rowCount(), cells); }
 
 protected:
     /// Copies whole rows, not just the current cell.

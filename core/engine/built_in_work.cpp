@@ -1,4 +1,4 @@
-#include "core/engine/loaded_workload.hpp"
+#include "core/engine/built_in_work.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +7,15 @@
 
 namespace qs {
 
-LoadedWorkload::LoadedWorkload(Gpu& gpu, const Workload& definition, Memory memory)
-    : gpu_(gpu), definition_(definition), shape_(definition.shape()), memory_(memory),
-      function_(gpu.function(definition.entryPoint)),
+BuiltInWork::BuiltInWork(Gpu& gpu, const Workload& definition, Memory memory, bool wideArguments)
+    : Work({std::string(definition.name), std::string(definition.itemName), definition.totalItems, true,
+            definition.itemsAreMicroseconds}),
+      gpu_(gpu), definition_(definition),
+      function_(gpu.function(wideArguments ? "qs_timer_wide" : definition.entryPoint)),
       mostBlocks_(definition.itemsAreMicroseconds ? 1 : gpu.residentBlocks(function_)),
       input_(gpu.driver, definition.inputQuads * sizeof(Quad), memory == Memory::Managed),
       samples_(gpu.driver, kSampleSlots * sizeof(Word), memory == Memory::Managed) {
+    shape = definition.shape();
     // No time has been measured yet, so the input is filled in slices too small to matter on any card.
     constexpr Word kSliceQuads = 1U << 18U;
     LaunchArgs args = gpu.baseArgs();
@@ -26,7 +29,7 @@ LoadedWorkload::LoadedWorkload(Gpu& gpu, const Workload& definition, Memory memo
     clearSamples();
 }
 
-void LoadedWorkload::launch(CUstream stream, LaunchArgs args) const {
+void BuiltInWork::launch(CUstream stream, LaunchArgs args) const {
     args.input = input_.onDevice<Quad>();
     args.samples = samples_.onDevice<Word>();
     args.sampleShift = sampleShiftFor(args.count);
@@ -35,7 +38,7 @@ void LoadedWorkload::launch(CUstream stream, LaunchArgs args) const {
     gpu_.launch(function_, static_cast<unsigned>(std::min<Word>(passes, mostBlocks_)), kBlockThreads, stream, args);
 }
 
-std::uint32_t LoadedWorkload::checkSamples(std::uint64_t itemsDone) const {
+std::uint32_t BuiltInWork::checkSamples(std::uint64_t itemsDone) const {
     std::array<Word, kSampleSlots> samples{};
     gpu_.driver.check(gpu_.driver.MemcpyDtoH(samples.data(), samples_.address(), sizeof samples), "reading the output");
     std::uint32_t checked = 0;

@@ -1,0 +1,43 @@
+#include "app/cli/job_runner.hpp"
+#include "app/cli/terminal.hpp"
+#include "core/base/quantity.hpp"
+#include "core/check/check.hpp"
+#include "core/check/kit.hpp"
+#include "core/platform/process.hpp"
+
+#include <QDir>
+
+#include <iostream>
+
+namespace qs::cli {
+
+ExitCode checkCommand(const Arguments& arguments) {
+    const std::optional<QString> planPath = arguments.plan ? pathOf(arguments.plan) : findKitPlan();
+    const Plan plan = planPath ? readPlan(*planPath) : defaultPlan();
+    Arguments withFile = arguments;
+    withFile.output = arguments.output.value_or(newCheckPath(QDir::currentPath()).toStdString());
+    printNote("The check takes under a minute and changes nothing. It is saved as " +
+              QDir::toNativeSeparators(pathOf(withFile.output)).toStdString());
+
+    const Consent consent = [&](const std::string& warning) {
+        printNote(warning);
+        if (arguments.allowWatch || !errorStreamIsTerminal()) {
+            printNote(arguments.allowWatch ? "Starting it, because of --allow-watch."
+                                           : "Not started. To agree, add --allow-watch.");
+            return arguments.allowWatch;
+        }
+        printNote("Type yes to start it, or press Enter to finish without:");
+        std::string answer;
+        return std::getline(std::cin, answer) && lowerCase(trimmed(answer)) == "yes" && !interrupted();
+    };
+    return carryOut(withFile, [&](Lab& lab) { runCheck(lab, plan, consent); }, {{}, false, true});
+}
+
+ExitCode kitCommand(const Arguments& arguments) {
+    makeKit(pathOf(arguments.words.at(0)), pathOf(arguments.words.at(1)), arguments.force);
+    printResult("Made the kit. Send the folder " + printable(arguments.words[1]) +
+                " together with the setup, or put it into the portable program's folder.\n");
+    return ExitCode::Done;
+}
+
+} // namespace qs::cli

@@ -1,0 +1,42 @@
+#include "core/analysis/kernel_tracker.hpp"
+
+#include <algorithm>
+
+namespace qs {
+
+void KernelTracker::add(std::uint32_t kernel, std::uint64_t items, Nanos start, Nanos gpuTime) {
+    auto& [figures, trend] = kernels_[kernel];
+    figures.kernel = kernel;
+    if (gpuTime > figures.time.longest.value)
+        figures.itemsInLongest = items;
+    figures.time.add({start, start + gpuTime});
+    // In a shorter launch the cost of launching hides the cost of the items.
+    if (gpuTime < 100us || items == 0)
+        return;
+    const double x = toSeconds(start);
+    const double y = std::log(toSeconds(gpuTime) / static_cast<double>(items));
+    const double dx = x - trend.meanX;
+    const double dy = y - trend.meanY;
+    trend.firstX = ++trend.count == 1 ? x : trend.firstX;
+    trend.lastX = x;
+    trend.meanX += dx / trend.count;
+    trend.meanY += dy / trend.count;
+    trend.xx += dx * (x - trend.meanX);
+    trend.xy += dx * (y - trend.meanY);
+    trend.yy += dy * (y - trend.meanY);
+}
+
+std::vector<KernelFigures> KernelTracker::figures() const {
+    std::vector<KernelFigures> all;
+    for (const auto& [index, entry] : kernels_) {
+        const Trend& trend = entry.trend;
+        const bool steadyRise = trend.count >= 8 && trend.xx > 0 && trend.xy > 0.6 * std::sqrt(trend.xx * trend.yy);
+        all.emplace_back(entry.figures).growth =
+            steadyRise ? std::exp(std::min(trend.xy / trend.xx * (trend.lastX - trend.firstX), 20.0)) : 1;
+    }
+    std::ranges::stable_sort(all, std::greater{},
+                             [](const KernelFigures& kernel) { return kernel.time.longest.value; });
+    return all;
+}
+
+} // namespace qs

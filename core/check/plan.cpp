@@ -1,0 +1,98 @@
+#include "core/check/plan.hpp"
+
+#include "core/base/json_fields.hpp"
+#include "core/base/resource.hpp"
+#include "core/kernel/description.hpp"
+#include "core/settings/setting_table.hpp"
+
+#include <QDir>
+
+namespace qs {
+namespace {
+
+QString toQString(const std::filesystem::path& path) {
+    return QDir::fromNativeSeparators(QString::fromStdU16String(path.u16string()));
+}
+
+/// A number and its text mean the same: 4096 and "4096".
+void readSetting(JsonFields& fields, const std::string& key, Settings& settings) {
+    if (!fields.has(key))
+        return;
+    const Json& value = fields.value(key);
+    try {
+        settingSpec(key).parse(value.is_string()   ? value.get<std::string>()
+                               : value.is_number() ? std::to_string(fields.count(key, 0, kMostItems))
+                                                   : value.dump(),
+                               settings);
+    } catch (const Error& error) {
+        fields.reject(key, std::string("is wrong: ") + error.what());
+    }
+}
+
+QStringList readTexts(JsonFields& fields, const std::string& key) {
+    QStringList texts;
+    if (!fields.has(key))
+        return texts;
+    const Json& list = fields.value(key);
+    if (!list.is_array() || !std::all_of(list.begin(), list.end(), [](const Json& entry) { return entry.is_string(); }))
+        fields.reject(key, "must be a list of texts in quotes");
+    for (const Json& entry : list)
+        texts << QString::fromStdString(entry.get<std::string>());
+    return texts;
+}
+
+void readProgram(JsonFields& fields, const std::filesystem::path& folder, Plan& plan) {
+    // An absolute path is on the client's PC, so it need not exist on this one.
+    const QString typed = QString::fromStdString(fields.name("program", 1000)).replace('\\', '/');
+    plan.programIsInKit = !typed.startsWith('/') && typed.mid(1, 2) != ":/";
+    plan.program = plan.programIsInKit ? toQString(fields.existingFile("program", folder)) : typed;
+    plan.arguments = readTexts(fields, "args");
+}
+
+Plan parse(const Json& json, const std::filesystem::path& folder) {
+    JsonFields fields(json);
+    fields.checkFormat(1);
+    Plan plan;
+    plan.folder = toQString(folder);
+    for (auto [key, text, longest] : {std::tuple{"vendor", &plan.vendor, 100U}, {"send_to", &plan.sendTo, 200U}})
+        if (fields.has(key))
+            *text = fields.name(key, longest);
+    if (fields.has("message") && (plan.message = fields.text("message")).size() > 2000)
+        fields.reject("message", "must be at most 2000 characters");
+    if (json.count("workload") + json.count("kernel") + json.count("program") != 1)
+        throw Error(R"(it must name exactly one of "workload", "kernel" and "program")");
+
+    plan.ownWork = true;
+    if (fields.has("program")) {
+        readProgram(fields, folder, plan);
+    } else {
+        fields.value("chunk");
+        for (const char* key : {"workload", "chunk", "sync", "sync_every", "ahead"})
+            readSetting(fields, key, plan.settings);
+    }
+    if (fields.has("kernel")) {
+        plan.settings.kernel = toQString(fields.existingFile("kernel", folder)).toStdString();
+        readKernelDescription(plan.settings.kernel);
+    }
+    for (const QString& file : readTexts(fields, "files")) {
+        const Json entry{{"files", file.toStdString()}};
+        plan.files << toQString(JsonFields(entry).existingFile("files", folder));
+    }
+    fields.rejectUnread();
+    return plan;
+}
+
+} // namespace
+
+Plan readPlan(const QString& path) {
+    return readJsonFile(path.toStdString(),
+                        [&](const Json& json) { return parse(json, QFileInfo(path).filesystemAbsolutePath()); });
+}
+
+Plan defaultPlan() {
+    Plan plan = parse(parseJsonObject(resource("default-plan.json")), {});
+    plan.ownWork = false;
+    return plan;
+}
+
+} // namespace qs

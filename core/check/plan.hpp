@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/model/settings.hpp"
+
+#include <QStringList>
+
+namespace qs {
+
+/// What a vendor wants checked on a client's PC. docs/client-check.md explains the file.
+struct Plan {
+    std::string vendor;
+    std::string message;
+    std::string sendTo;
+    Settings settings;           ///< The work, and how it is shipped today.
+    bool ownWork = false;        ///< False: the plan says nothing of how the vendor's program runs.
+    QString program;             ///< To watch, if not empty.
+    bool programIsInKit = false; ///< Otherwise its path is one on the client's PC.
+    QStringList arguments;
+    QStringList files; ///< Others that go into a kit, such as CUPTI.
+    QString folder;
+};
+
+/// Throws Error, naming the field.
+Plan readPlan(const QString& path);
+Plan defaultPlan();
+
+} // namespace qs

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/analysis/recording.hpp"
+
+#include <memory>
+
+namespace qs {
+
+/// One setting on one PC, as a side of a comparison.
+struct Subject {
+    std::string label;
+    std::shared_ptr<const Recording> recording;
+    const StoredRun* stored = nullptr;
+    std::optional<std::size_t> index; ///< Empty if the file measured nothing.
+    Verdict verdict = Verdict::CannotTell;
+
+    [[nodiscard]] const Segment* segment() const { return index ? &stored->run.segments[*index] : nullptr; }
+};
+
+/// Throws Error.
+std::vector<Subject> subjectsOf(const QStringList& sources);
+
+/// A segment's figures in each eighth of its launches, which is where their spread comes from.
+struct Slices {
+    std::vector<double> gpuMicros, launchMicros, wakeMicros, itemsPerSecond, cpuPercent;
+};
+
+Slices slicesOf(const Subject& subject);
+
+} // namespace qs

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/findings/finding.hpp"
+
+namespace qs {
+
+/// One segment as the rules see it.
+struct Evidence {
+    const Run& run;
+    const Segment& segment;
+    const Figures& figures = segment.figures;
+
+    /// From the first launch to the last kernel's end, which leaves out a watched program's start-up.
+    [[nodiscard]] Span active() const { return figures.active; }
+    [[nodiscard]] double shareOf(Nanos time) const {
+        return active().length() > 0ns ? ratio(time, active().length()) : 0;
+    }
+    /// The PC's watchdog, or where it has none, a Windows one.
+    [[nodiscard]] Watchdog watchdog() const {
+        return segment.plan.watchdog.limit ? segment.plan.watchdog : segment.plan.watchdog.loweredTo(kWindowsLimit);
+    }
+};
+
+/// A finding without its id, which the table gives it.
+struct Observation {
+    std::string text;
+    Span evidence;
+    std::string_view fix;
+};
+
+using Rule = std::optional<Observation>(const Evidence& seen);
+
+Rule nearTimeout, batchExposure, cannotSplit, costGrowing, throttled;
+Rule heldInDriver, queueFull, spinningOnFullQueue, launchBound, launchBlockingSet;
+Rule spinningWait, wakeUpCost, gpuStarved;
+
+inline Span around(const Peak& peak) {
+    return {peak.at - peak.value / 2, peak.at + peak.value * 3 / 2};
+}
+
+} // namespace qs

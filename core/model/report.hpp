@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/model/settings.hpp"
+
+#include <vector>
+
+namespace qs {
+
+/// In rising order of concern.
+enum class Verdict { Safe, CannotTell, AtRisk };
+constexpr auto enumNames(Verdict) {
+    return std::to_array<std::string_view>({"safe", "cannot-tell", "at-risk"});
+}
+
+/// Repeated measurements of one thing.
+struct Spread {
+    double median = 0;
+    double low = 0;
+    double high = 0;
+};
+
+enum class Unit { Micros, Percent, Count, PerSecond };
+constexpr auto enumNames(Unit) {
+    return std::to_array<std::string_view>({"us", "pct", "count", "per_s"});
+}
+
+struct ReportColumn {
+    std::string key;
+    std::string title;
+    Unit unit = Unit::Count;
+    bool charted = false;
+};
+
+struct ReportCell {
+    std::optional<Spread> value;
+    std::string remark{};
+};
+
+/// Charts have one bar or line for each series, and one group or point for each label.
+struct ReportRow {
+    std::string series;
+    std::string label;
+    std::vector<ReportCell> cells;
+    std::string note{};
+    std::optional<double> micros{}; ///< Its place on a line chart's axis of time. Without it the charts are bars.
+};
+
+/// A setting to ship.
+struct Advice {
+    std::string work; ///< A workload or the user's kernel.
+    bool builtIn = true;
+    std::uint64_t items = 0;
+    std::string itemName;
+    Nanos chunk{};
+    Nanos worstChunk{};
+    std::string sync;
+    std::uint64_t syncEvery = 1;
+    std::uint32_t ahead = 0;
+    Nanos exposure{};
+    Nanos limit{};
+    double cpuPercent = -1; ///< Negative if it is not known.
+    double throughputCostPercent = 0;
+    double predictedPerSecond = 0;
+    double verifiedPerSecond = 0;
+};
+
+/// Which segment of a recording a report's verdict is about.
+struct Focus {
+    std::uint64_t run = 0;
+    std::uint64_t segment = 0;
+};
+
+/// The answer of an experiment, Tune, a check or a comparison.
+struct Report {
+    std::string id;
+    std::string title;
+    std::string sentence;
+    bool simulated = false;
+    std::vector<std::string> notes;
+    std::string labelTitle;
+    std::vector<ReportColumn> columns;
+    std::vector<ReportRow> rows;
+    std::optional<Verdict> verdict;
+    std::optional<Advice> advice;
+    std::optional<Focus> focus;
+};
+
+} // namespace qs

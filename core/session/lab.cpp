@@ -1,0 +1,93 @@
+#include "core/session/lab.hpp"
+
+#include "core/engine/device_id.hpp"
+#include "core/model/text_form.hpp"
+#include "core/settings/setting_table.hpp"
+
+namespace qs {
+
+EngineRun& Lab::engine() {
+    if (!engine_)
+        engine_ = std::make_unique<EngineRun>(device_, options_, control_, target_, *shared_, greeted_);
+    return *engine_;
+}
+
+void Lab::check(const Settings& settings) const {
+    checkSettings(settings, parseDeviceId(device_).simulated());
+}
+
+void Lab::run(const Settings& settings, bool interactive) {
+    check(settings);
+    for (bool alive = engine().carryOut(settings); alive && interactive && !engine().completed();)
+        alive = engine().awaitSettings();
+    endEngine(false);
+}
+
+Trial Lab::measure(const Settings& settings) {
+    check(settings);
+    EngineRun& running = engine();
+    const std::vector<Segment>& segments = current().run.segments;
+    const std::size_t first = segments.size();
+    if (!running.carryOut(settings))
+        throw Ended{};
+    running.summarise();
+
+    Trial trial{segments.back(), {current().index, segments.size() - 1}, segments.size() > first + 1};
+    trial.segment.timeline = Timeline();
+    Figures& figures = trial.segment.figures;
+    for (std::size_t index = first; index < segments.size(); ++index) {
+        const Figures& part = segments[index].figures;
+        trial.disturbed |= part.guardWaits.count > 0 || current().run.state.lostRecords > 0;
+        figures.longestKernel.offer(part.longestKernel.value, part.longestKernel.at);
+        figures.backlog.offer(part.backlog.value, part.backlog.at);
+    }
+    return trial;
+}
+
+const Machine& Lab::machine() {
+    engine();
+    return current().run.machine;
+}
+
+void Lab::restartWith(QStringList environment) {
+    endEngine();
+    options_.environment = std::move(environment);
+}
+
+void Lab::endEngine(bool refusalIsAnAnswer) {
+    if (const std::unique_ptr<EngineRun> ending = std::move(engine_))
+        if (const auto problem = ending->finish(refusalIsAnAnswer))
+            throw Error(*problem);
+}
+
+void Lab::progress(double share, std::string doing) {
+    const std::scoped_lock lock(statusMutex_);
+    status_.share = std::max(status_.share, std::lerp(stage_.first, stage_.second, share));
+    status_.doing = std::move(doing);
+}
+
+void Lab::publish(Report report) {
+    // The engine's writer has the file to itself until its last commit is through.
+    if (engine_)
+        engine_->summarise();
+    report.simulated = current().run.machine.simulated;
+    std::vector<Report> reports = status().reports;
+    const auto index = static_cast<std::size_t>(std::ranges::find(reports, report.id, &Report::id) - reports.begin());
+    target_.file().put(std::array{Part{{PartKind::Report, 0, 0, index}, toText(report)}});
+    reports.resize(std::max(reports.size(), index + 1));
+    reports[index] = std::move(report);
+    const std::scoped_lock lock(statusMutex_);
+    status_.reports = std::move(reports);
+}
+
+void Lab::seal() {
+    // Under the lock, because a chart may be reading launches from the file.
+    shared_->write([&](StoredRun&) { target_.close(); });
+}
+
+JobStatus Lab::status() const {
+    const std::scoped_lock lock(statusMutex_);
+    return status_;
+}
+
+} // namespace qs

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/model/report.hpp"
+#include "core/session/engine_run.hpp"
+
+namespace qs {
+
+/// One setting's measurement.
+struct Trial {
+    Segment segment; ///< Without its timeline.
+    Focus focus;
+    bool disturbed = false; ///< The guard added waits or ramped up again, so only its worst times count.
+
+    [[nodiscard]] bool refused() const { return segment.endedBy(SegmentEnding::Refused); }
+    [[nodiscard]] const Figures& figures() const { return segment.figures; }
+    /// In items of mean cost, so that trials on different parts of uneven work can be compared.
+    [[nodiscard]] double throughput() const { return segment.close->workDone / toSeconds(segment.span().length()); }
+};
+
+/// What a job shows of itself to other threads.
+struct JobStatus {
+    double share = 0;
+    std::string doing;
+    std::vector<Report> reports;
+};
+
+/// What a job works with: a device, one recording, and the engines that it starts on the way.
+class Lab {
+public:
+    /// Thrown to end a job whose run was stopped or failed. The run's ending says which.
+    struct Ended {};
+
+    Lab(std::string device, EngineOptions options, const QString& path, bool overwrite)
+        : device_(std::move(device)), options_(std::move(options)), target_(path, overwrite) {}
+
+    // For the job's own thread. Each may throw Error or Ended.
+
+    /// Runs until the settings' bounds. An interactive run follows the control, and outlives a refusal.
+    void run(const Settings& settings, bool interactive);
+    Trial measure(const Settings& settings);
+    const Machine& machine();
+    /// Later trials get a fresh engine with these environment variables.
+    void restartWith(QStringList environment);
+    void endEngine(bool refusalIsAnAnswer = true);
+
+    /// `share` is of the current stage.
+    void progress(double share, std::string doing);
+    /// Says which part of the whole job comes next.
+    void stage(double from, double to) { stage_ = {from, to}; }
+    /// Stores the report, in place of an earlier one with its id.
+    void publish(Report report);
+    /// Leaves a file that can be sent. The job may go on afterwards.
+    void seal();
+
+    [[nodiscard]] const std::string& device() const { return device_; }
+    [[nodiscard]] const EngineOptions& options() const { return options_; }
+    /// What the last engine said of the PC, even if it then could not start.
+    [[nodiscard]] const Machine& greeted() const { return greeted_; }
+    [[nodiscard]] RecordingTarget& target() { return target_; }
+    [[nodiscard]] const StoredRun& current() const { return shared_->unlocked(); }
+
+    // For any thread.
+    [[nodiscard]] RunControl& control() { return control_; }
+    [[nodiscard]] const std::shared_ptr<SharedRun>& shared() const { return shared_; }
+    [[nodiscard]] JobStatus status() const;
+
+private:
+    EngineRun& engine();
+    void check(const Settings& settings) const;
+
+    std::string device_;
+    EngineOptions options_;
+    RecordingTarget target_;
+    RunControl control_;
+    std::shared_ptr<SharedRun> shared_ = std::make_shared<SharedRun>();
+    std::unique_ptr<EngineRun> engine_;
+    Machine greeted_;
+    std::pair<double, double> stage_{0, 1};
+    mutable std::mutex statusMutex_;
+    JobStatus status_;
+};
+
+} // namespace qs

@@ -1,0 +1,160 @@
+#include "core/watch/watch.hpp"
+
+#include "core/analysis/post_mortem.hpp"
+#include "core/base/quantity.hpp"
+#include "core/engine/engine_process.hpp"
+#include "core/platform/clock.hpp"
+#include "core/watch/tap_decoder.hpp"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QProcess>
+#include <QRegularExpression>
+
+#include <fmt/core.h>
+
+namespace qs {
+namespace {
+
+constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
+
+/// QProcess kills its child when it is destroyed, and the program is not ours to end.
+struct LeaveRunning {
+    void operator()(QProcess* process) const {
+        if (process->state() == QProcess::NotRunning)
+            delete process;
+    }
+};
+using Program = std::unique_ptr<QProcess, LeaveRunning>;
+
+Program startProgram(const WatchOrder& order, const std::string& ringName) {
+    const QString tap = QDir::toNativeSeparators(
+        QDir::cleanPath(QDir(QCoreApplication::applicationDirPath()).filePath(QS_TAP_FROM_PROGRAMS)));
+    if (!QFileInfo::exists(tap))
+        throw Error(tap.toStdString() + " is missing. Install QueueScope again.");
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    // Another profiler's injection is left in place, and reported.
+    if (environment.value(kInjectionVariable).isEmpty())
+        environment.insert(kInjectionVariable, tap);
+    environment.insert(kTapRingVariable, QString::fromStdString(ringName));
+    if (!environment.contains("QUEUESCOPE_LIBRARY_DIR"))
+        environment.insert("QUEUESCOPE_LIBRARY_DIR", order.libraryFolder.isEmpty()
+                                                         ? QCoreApplication::applicationDirPath()
+                                                         : order.libraryFolder);
+
+    Program program(new QProcess);
+    program->setProcessEnvironment(environment);
+    program->setWorkingDirectory(order.workingFolder);
+    program->setProcessChannelMode(QProcess::ForwardedChannels);
+    program->setInputChannelMode(QProcess::ForwardedInputChannel);
+    program->start(order.program, order.arguments);
+    if (!program->waitForStarted())
+        throw Error(printable(QDir::toNativeSeparators(order.program).toStdString()) +
+                    " cannot be started: " + program->errorString().toStdString() + ".");
+    return program;
+}
+
+/// Returns why watching ended early, if it did.
+std::optional<std::string> follow(Lab& lab, const WatchOrder& order, QProcess& program, RunWriter& writer) {
+    // After Ctrl-C the program has had the signal too, and may be about to exit.
+    std::optional<Nanos> stoppedAt;
+    const Nanos began = monotonicNow();
+    for (bool exited = false;;) {
+        const bool busy = writer.pump();
+        const Nanos now = monotonicNow();
+        if (exited && !busy)
+            return stoppedAt ? std::optional<std::string>("watching was stopped") : std::nullopt;
+        stoppedAt = stoppedAt || !lab.control().stopped() ? stoppedAt : now;
+        if (stoppedAt && now - *stoppedAt > 300ms)
+            return "watching was stopped while the program was still running";
+        if (writer.diskProblem() || (!busy && lab.target().diskNearlyFull()))
+            return "the disk is full, so the rest of the program's run was not recorded";
+        if (now - began > order.longest || lab.current().run.launches() > order.mostLaunches)
+            return fmt::format("only the first {} of the program's run were watched", formatDuration(now - began));
+        lab.progress(ratio(now - began, order.longest), formatCount(lab.current().run.launches()) + " launches");
+        exited = exited || program.waitForFinished(busy ? 0 : 5);
+    }
+}
+
+RunEnding judge(Lab& lab, const TapDecoder& decoder, const QProcess& program, bool stopped, Nanos elapsed) {
+    const Run& run = lab.current().run;
+    const std::string& name = run.state.watch->program;
+    const auto inFlight = findLaunchInFlight(lab.target().file(), lab.current().index, run);
+    if (auto failure = decoder.failure()) {
+        failure->resetLogged = resetLoggedWithin(elapsed);
+        return endingAfterFailure(run, *failure, inFlight);
+    }
+    if (stopped)
+        return {Outcome::Stopped,
+                {},
+                program.state() == QProcess::NotRunning ? name + " has ended." : name + " was left running.",
+                false};
+    if (program.exitStatus() == QProcess::CrashExit)
+        return endingAfterDeath(run, name + " crashed or was killed.", resetLoggedWithin(elapsed), inFlight);
+    return {Outcome::Completed,
+            {},
+            fmt::format("{} exited with status {}.{}", name, program.exitCode(),
+                        inFlight ? describeWork(run, inFlight) : ""),
+            false};
+}
+
+} // namespace
+
+double parseSlower(std::string_view text) {
+    const double factor =
+        QString::fromStdString(lowerCase(trimmed(text))).replace(',', '.').remove(QRegularExpression("x$")).toDouble();
+    if (!(factor >= 1 && factor <= 100))
+        throw Error("\"" + printable(text) + "\" is no factor for a slower card. Give a number from 1 to 100.");
+    return factor;
+}
+
+void watchProgram(Lab& lab, const WatchOrder& order) {
+    lab.endEngine();
+    Greeting greeting = surveyDevice(lab.device(), lab.options(), [&] { return lab.control().stopped(); });
+    if (greeting.problem)
+        throw Error(*greeting.problem);
+    if (greeting.machine.simulated)
+        throw Error(
+            "A real program cannot run on a simulated device. To ask what a Windows PC would do, use --limit 2s.");
+    const GpuClaim claim(greeting.gpuKey);
+
+    SegmentPlan plan;
+    plan.work = QFileInfo(order.program).fileName().toStdString();
+    plan.settings.limit = order.limit;
+    plan.watchdog = greeting.machine.watchdog.loweredTo(order.limit);
+    plan.slower = order.slower;
+    const SharedMemory memory(ringBytes(kRingCapacity));
+    RingReader ring(memory.bytes());
+    const Nanos origin = monotonicNow();
+    const Program program = startProgram(order, memory.name());
+
+    SharedRun& shared = *lab.shared();
+    beginRun(std::move(greeting.machine), lab.target(), shared);
+    TapDecoder decoder = shared.write([&](StoredRun& stored) { return TapDecoder(stored.run, plan, origin); });
+    RunWriter writer(lab.target().file(), shared, ring,
+                     [&](const Record& record, Recorder& recorder) { decoder.take(record, recorder); });
+    std::optional<std::string> cutShort;
+    try {
+        cutShort = follow(lab, order, *program, writer);
+    } catch (const DamagedData& damage) {
+        cutShort = fmt::format("the tap sent nonsense ({})", damage.what());
+    }
+    shared.write([&](StoredRun& stored) {
+        decoder.finish(monotonicNow(), writer.recorder());
+        WatchFacts& facts = stored.run.state.watch.value();
+        if (program->state() == QProcess::NotRunning && program->exitStatus() == QProcess::NormalExit)
+            facts.exitCode = program->exitCode();
+        if (!qEnvironmentVariableIsEmpty(kInjectionVariable))
+            facts.gap = "another profiler is attached through CUDA_INJECTION64_PATH, and CUDA allows only one";
+        facts.gap = cutShort.value_or(facts.gap);
+    });
+    writer.complete();
+    const RunEnding ending = judge(lab, decoder, *program, cutShort.has_value(), monotonicNow() - origin);
+    if (ending.gpuMayHaveReset)
+        noteGpuReset();
+    writer.end(ending);
+    if (writer.diskProblem())
+        throw Error(*writer.diskProblem() + " The recording is whole up to that moment.");
+}
+
+} // namespace qs

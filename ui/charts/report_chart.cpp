@@ -1,0 +1,162 @@
+#include "ui/charts/report_chart.hpp"
+
+#include "core/analysis/spread.hpp"
+#include "ui/theme.hpp"
+
+#include <QBarCategoryAxis>
+#include <QBarSeries>
+#include <QBarSet>
+#include <QCategoryAxis>
+#include <QChartView>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+#include <QScatterSeries>
+
+namespace qs::ui {
+namespace {
+
+/// Qt Charts reads its labels as markup.
+QString asMarkup(std::string_view text) {
+    return toQt(text).toHtmlEscaped();
+}
+
+/// Times are plotted as logarithms on a plain axis, which lets that axis carry labels with units.
+double plotted(double value, Unit unit) {
+    return unit == Unit::Micros ? std::log10(std::max(value, 0.1)) + 2 : value;
+}
+
+QColor seriesColour(qsizetype index) {
+    const Theme& colours = theme();
+    const std::array all{colours.gpu,   colours.launch,           colours.cpu,
+                         colours.queue, colours.danger,           colours.safe,
+                         colours.clock, QColor(0xd9, 0x6a, 0xa7), QColor(0xb5, 0xa6, 0x42)};
+    return all.at(static_cast<std::size_t>(index) % all.size());
+}
+
+QCategoryAxis* makeAxis(Unit unit, double least, double most) {
+    auto* axis = new QCategoryAxis;
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    const bool time = unit == Unit::Micros;
+    const double decade = std::pow(10, std::floor(std::log10(std::max(most, 4.0) / 2)));
+    const double low = time ? std::floor(plotted(least / 1.3, unit)) : 0;
+    const double step = time ? std::max(1.0, std::ceil((plotted(most, unit) - low) / 6))
+                             : decade * (most / decade > 10  ? 5
+                                         : most / decade > 5 ? 2
+                                                             : 1);
+    const int steps = std::clamp(static_cast<int>(std::ceil((plotted(most, unit) - low) / step - 0.02)), 1, 10);
+    axis->setStartValue(low - step);
+    for (int index = 0; index <= steps; ++index)
+        axis->append(asMarkup(formatValue(time ? std::pow(10, low + index * step - 2) : index * step, unit)),
+                     low + index * step);
+    axis->setRange(low, low + (steps + 0.03) * step);
+    return axis;
+}
+
+QAbstractAxis* addLine(QChart& chart, const Report& report, std::size_t column) {
+    auto* line = new QLineSeries;
+    auto* advised = new QScatterSeries;
+    double shortest = 1e300;
+    double longest = 0;
+    for (const ReportRow& row : report.rows) {
+        if (!row.micros || !row.cells[column].value)
+            continue;
+        const QPointF point(plotted(*row.micros, Unit::Micros),
+                            plotted(row.cells[column].value->median, report.columns[column].unit));
+        line->append(point);
+        if (report.advice && row.cells.back().value &&
+            row.cells.back().value->median == static_cast<double>(report.advice->items))
+            advised->append(point);
+        shortest = std::min(shortest, *row.micros);
+        longest = std::max(longest, *row.micros);
+    }
+    chart.addSeries(line);
+    chart.addSeries(advised);
+    line->setPen(QPen(theme().gpu, 2));
+    line->setPointsVisible();
+    advised->setColor(theme().safe);
+    advised->setMarkerSize(14);
+    QCategoryAxis* axis = makeAxis(Unit::Micros, std::min(shortest, longest), longest);
+    axis->setTitleText("time of one chunk");
+    return axis;
+}
+
+QAbstractAxis* addBars(QChart& chart, const Report& report, std::size_t column) {
+    QStringList labels;
+    QStringList names;
+    for (const ReportRow& row : report.rows) {
+        labels << asMarkup(row.label);
+        names << asMarkup(row.series);
+    }
+    labels.removeDuplicates();
+    names.removeDuplicates();
+    auto* bars = new QBarSeries;
+    bars->setBarWidth(names.size() > 1 ? 0.85 : 0.55);
+    for (const QString& name : names) {
+        auto* set = new QBarSet(name);
+        set->append(QList<qreal>(labels.size(), 0));
+        for (const ReportRow& row : report.rows)
+            if (asMarkup(row.series) == name && row.cells[column].value)
+                set->replace(static_cast<int>(labels.indexOf(asMarkup(row.label))),
+                             plotted(row.cells[column].value->median, report.columns[column].unit));
+        bars->append(set);
+    }
+    chart.addSeries(bars);
+    for (qsizetype index = 0; index < names.size(); ++index) {
+        bars->barSets()[index]->setColor(seriesColour(index));
+        bars->barSets()[index]->setBorderColor(Qt::transparent);
+    }
+    auto* axis = new QBarCategoryAxis;
+    axis->append(labels);
+    axis->setGridLineVisible(false);
+    axis->setTruncateLabels(false);
+    axis->setLabelsAngle(labels.join("").size() > 45 ? -25 : 0);
+    return axis;
+}
+
+} // namespace
+
+QWidget* makeReportChart(const Report& report, std::size_t column, bool withLegend) {
+    auto* view = new QChartView(new QChart);
+    QChart& chart = *view->chart();
+    const bool line = std::ranges::any_of(report.rows, [](const ReportRow& row) { return row.micros.has_value(); });
+    double least = 1e300;
+    double most = 0;
+    for (const ReportRow& row : report.rows) {
+        if (const auto& value = row.cells[column].value; value && (row.micros || !line)) {
+            least = std::min(least, value->median);
+            most = std::max(most, value->median);
+        }
+    }
+    chart.addAxis(line ? addLine(chart, report, column) : addBars(chart, report, column), Qt::AlignBottom);
+    chart.addAxis(makeAxis(report.columns[column].unit, std::min(least, most), most), Qt::AlignLeft);
+
+    QFont small = view->font();
+    small.setPointSizeF(small.pointSizeF() * 0.88);
+    for (QAbstractAxis* axis : chart.axes()) {
+        for (QAbstractSeries* series : chart.series())
+            series->attachAxis(axis);
+        axis->setLabelsFont(small);
+        axis->setTitleFont(small);
+        axis->setLabelsColor(theme().faintText);
+        axis->setTitleBrush(theme().faintText);
+        axis->setGridLineColor(theme().grid);
+        axis->setLinePenColor(theme().grid);
+    }
+    chart.setTitle("<b>" + asMarkup(report.columns[column].title) + (report.simulated ? " (simulated)" : "") + "</b>");
+    chart.setTitleBrush(theme().text);
+    chart.setBackgroundBrush(theme().panel);
+    chart.setBackgroundRoundness(0);
+    chart.setMargins({4, 4, 8, 0});
+    chart.layout()->setContentsMargins(0, 0, 0, 0);
+    chart.legend()->setVisible(withLegend && !line && !report.rows.front().series.empty());
+    chart.legend()->setAlignment(Qt::AlignRight);
+    chart.legend()->setFont(small);
+    chart.legend()->setLabelColor(theme().text);
+    view->setRenderHint(QPainter::Antialiasing);
+    view->setFrameShape(QFrame::NoFrame);
+    view->setFocusPolicy(Qt::NoFocus);
+    view->setMinimumHeight(170);
+    return view;
+}
+
+} // namespace qs::ui

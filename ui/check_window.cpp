@@ -1,0 +1,186 @@
+#include "ui/check_window.hpp"
+
+#include "core/check/check.hpp"
+#include "core/check/check_words.hpp"
+#include "core/check/kit.hpp"
+#include "core/engine/device_id.hpp"
+#include "core/export/report_text.hpp"
+#include "ui/widgets/text_dialog.hpp"
+
+#include <QDesktopServices>
+#include <QDir>
+#include <QLabel>
+#include <QMessageBox>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QUrl>
+#include <QVBoxLayout>
+
+namespace qs::ui {
+namespace {
+
+QLabel* paragraph(const QString& text, const char* name = "") {
+    QLabel* label = plainLabel(text, name);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+} // namespace
+
+CheckWindow::CheckWindow(const std::optional<QString>& planPath, std::string device, QString folder)
+    : device_(std::move(device)), folder_(std::move(folder)), button_(new QPushButton("Check this PC")),
+      progress_(new QProgressBar), result_(new Banner("result", true)), steps_(paragraph({}, "steps")),
+      afterwards_(new QWidget) {
+    applyTheme(desktopIsDark());
+    QString problem;
+    try {
+        parseDeviceId(device_);
+        if (const auto path = planPath ? planPath : findKitPlan())
+            plan_ = readPlan(*path);
+    } catch (const Error& error) {
+        problem = "This check cannot start. Tell whoever sent it: " + toQt(error.what());
+    }
+    layOut();
+    result_->say(problem, &Theme::danger);
+    button_->setEnabled(problem.isEmpty());
+    timer_.setInterval(50ms);
+    connect(&timer_, &QTimer::timeout, this, [this] { follow(); });
+    connect(button_, &QPushButton::clicked, this, [this] { press(); });
+}
+
+void CheckWindow::layOut() {
+    setWindowTitle("QueueScope Check");
+    setWindowIcon(QIcon(":/queuescope.png"));
+    QFont larger = font();
+    larger.setPointSizeF(larger.pointSizeF() * 1.15);
+    setFont(larger);
+    QLabel* heading = paragraph(
+        plan_.vendor.empty() ? "Graphics card check" : "Graphics card check for " + toQt(plan_.vendor), "heading");
+    larger.setPointSizeF(larger.pointSizeF() * 1.5);
+    heading->setFont(larger);
+    button_->setObjectName("check");
+    button_->setProperty("primary", true);
+    button_->setMinimumHeight(46);
+    progress_->setRange(0, 100);
+    progress_->hide();
+
+    auto* read = new QPushButton("Read what is in the file");
+    read->setObjectName("readFile");
+    connect(read, &QPushButton::clicked, this, [this] {
+        try {
+            showText(*this, "What is in the file",
+                     "This is all that the file holds, besides the times of single pieces of work. It has no names of "
+                     "people, PCs or folders.",
+                     toQt(recordingText(Recording(savedFile_), true)));
+        } catch (const Error& error) {
+            result_->say(toQt(error.what()), &Theme::danger);
+        }
+    });
+    auto* reveal = new QPushButton("Open its folder");
+    connect(reveal, &QPushButton::clicked, this,
+            [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(QFileInfo(savedFile_).absolutePath())); });
+    auto* row = new QHBoxLayout(afterwards_);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addWidget(reveal);
+    row->addWidget(read);
+    afterwards_->hide();
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(28, 22, 28, 22);
+    layout->setSpacing(14);
+    layout->addWidget(heading);
+    if (device_.starts_with("sim:")) {
+        auto* simulated = new Banner("simulated");
+        layout->addWidget(simulated);
+        simulated->say("Simulated PC: the result says nothing about this computer.", &Theme::warning);
+    }
+    if (!plan_.message.empty())
+        layout->addWidget(paragraph(toQt(plan_.message), "message"));
+    layout->addWidget(paragraph("The check takes less than a minute. It changes nothing on this PC and sends nothing: "
+                                "it only saves one file, which you can read first."));
+    for (QWidget* widget : std::initializer_list<QWidget*>{button_, progress_, result_, steps_, afterwards_})
+        layout->addWidget(widget);
+    layout->addStretch();
+    resize(620, 560);
+}
+
+void CheckWindow::press() {
+    if (session_) {
+        session_->stop();
+        return;
+    }
+    question_.answer.reset();
+    const auto job = [this](Lab& lab) {
+        runCheck(lab, plan_, [&](const std::string& warning) {
+            std::unique_lock lock(question_.mutex);
+            question_.warning = warning;
+            while (!question_.answer && !lab.control().stopped()) {
+                lock.unlock();
+                std::this_thread::sleep_for(20ms);
+                lock.lock();
+            }
+            return question_.answer.value_or(false);
+        });
+    };
+    try {
+        session_ = std::make_unique<Session>(device_, EngineOptions{}, job, newCheckPath(folder_), false);
+    } catch (const Error& error) {
+        result_->say(toQt(error.what()), &Theme::danger);
+        return;
+    }
+    button_->setText("Stop");
+    result_->say({});
+    steps_->clear();
+    afterwards_->hide();
+    progress_->show();
+    timer_.start();
+}
+
+void CheckWindow::follow() {
+    progress_->setValue(static_cast<int>(100 * session_->status().share));
+    std::unique_lock lock(question_.mutex);
+    const auto warning = std::exchange(question_.warning, std::nullopt);
+    lock.unlock();
+    if (warning)
+        askForConsent(*warning);
+    else if (session_->finished())
+        showResult();
+}
+
+void CheckWindow::askForConsent(const std::string& warning) {
+    auto* box = new QMessageBox(QMessageBox::Warning, "One more step", toQt(warning), QMessageBox::NoButton, this);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    QPushButton* agree = box->addButton("Start the program", QMessageBox::AcceptRole);
+    box->setDefaultButton(box->addButton("Skip this step", QMessageBox::RejectRole));
+    connect(box, &QMessageBox::finished, this, [this, box, agree] {
+        const std::scoped_lock lock(question_.mutex);
+        question_.answer = box->clickedButton() == agree;
+    });
+    box->open();
+}
+
+void CheckWindow::showResult() {
+    timer_.stop();
+    progress_->hide();
+    button_->setText("Check again");
+    const std::unique_ptr<Session> session = std::move(session_);
+    const std::vector<Report> reports = session->status().reports;
+    const auto report = std::ranges::find(reports, "check", &Report::id);
+    if (report == reports.end()) {
+        result_->say("The result could not be saved. " + toQt(session->problem() ? session->problem()->what() : ""),
+                     &Theme::danger);
+        return;
+    }
+    savedFile_ = session->run()->unlocked().path;
+    result_->say(toQt(report->sentence), Banner::colourOf(report->verdict.value_or(Verdict::CannotTell)));
+    QString steps = "What you can do now:";
+    for (const std::string& note : report->notes)
+        if (!note.starts_with(kForTheDeveloper))
+            steps += "\n• " + toQt(note);
+    steps_->setText(steps + "\n\nThe file is " + QDir::toNativeSeparators(savedFile_));
+    afterwards_->show();
+}
+
+} // namespace qs::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/check/plan.hpp"
+#include "core/session/session.hpp"
+#include "ui/widgets/banner.hpp"
+
+#include <QTimer>
+
+class QProgressBar;
+
+namespace qs::ui {
+
+/// The client's window: one button, one sentence, one file.
+class CheckWindow : public QWidget {
+public:
+    /// With no plan, the kit beside the program is used, or else a general check. The file goes into `folder`.
+    CheckWindow(const std::optional<QString>& planPath, std::string device, QString folder);
+
+    [[nodiscard]] const QString& savedFile() const { return savedFile_; }
+
+private:
+    void layOut();
+    void press();
+    void follow();
+    void askForConsent(const std::string& warning);
+    void showResult();
+
+    /// Passes the question from the job's thread, and the answer back.
+    struct Question {
+        std::mutex mutex;
+        std::optional<std::string> warning;
+        std::optional<bool> answer;
+    };
+
+    Plan plan_ = defaultPlan();
+    std::string device_;
+    QString folder_;
+    QString savedFile_;
+    QPushButton* button_;
+    QProgressBar* progress_;
+    Banner* result_;
+    QLabel* steps_;
+    QWidget* afterwards_;
+    QTimer timer_;
+    Question question_;
+    std::unique_ptr<Session> session_;
+};
+
+} // namespace qs::ui

@@ -1,0 +1,103 @@
+#include "ui/pages/answer_pages.hpp"
+
+#include "core/base/named_enum.hpp"
+#include "core/compare/compare.hpp"
+#include "core/tune/advice_text.hpp"
+#include "core/tune/tune.hpp"
+#include "ui/run_files.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+
+namespace qs::ui {
+
+ExperimentsPage::ExperimentsPage(FileDialogs& files, const ControlPanel& controls, const JobStarter& start)
+    : ReportView("experiment", files), choice_(new QComboBox) {
+    choice_->setObjectName("experiment");
+    choice_->setAccessibleName("Experiment");
+    choice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const Experiment* experiment : experiments())
+        choice_->addItem(toQt(experiment->title) + ": " + toQt(experiment->question), toQt(experiment->name));
+    connect(choice_, &QComboBox::currentIndexChanged, this, [this] { showChosen(); });
+    addControl(choice_, 1);
+    addButton("runExperiment", "Run the experiment", [this, &controls, start] {
+        start([&chosen = experimentNamed(choice_->currentData().toString().toStdString()),
+               limit = controls.settings().limit](Lab& lab) { runExperiment(lab, chosen, limit); },
+              this);
+    });
+    showChosen();
+}
+
+void ExperimentsPage::keep(const Report& report) {
+    if (const int index = choice_->findData(toQt(report.id)); index >= 0) {
+        results_[report.id] = report;
+        choice_->setCurrentIndex(index);
+        showChosen();
+    }
+}
+
+void ExperimentsPage::showChosen() {
+    if (const auto result = results_.find(choice_->currentData().toString().toStdString()); result != results_.end())
+        showReport(result->second);
+    else
+        showMessage("It runs on the device chosen at the left, under the guard, and takes less than 30 seconds.");
+}
+
+TunePage::TunePage(FileDialogs& files, ControlPanel& controls, const JobStarter& start) : ReportView("tune", files) {
+    auto* goal = new QComboBox;
+    goal->setObjectName("goal");
+    goal->setAccessibleName("Goal");
+    goal->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const Goal each : {Goal::Smooth, Goal::Balanced, Goal::Throughput})
+        goal->addItem(toQt(nameOf(each)) + ": " + toQt(meaningOf(each)));
+    goal->setCurrentIndex(static_cast<int>(Goal::Balanced));
+    addControl(goal, 1);
+    addButton("runTune", "Tune", [this, goal, &controls, start] {
+        start([settings = controls.settings(),
+               chosen = static_cast<Goal>(goal->currentIndex())](Lab& lab) { tune(lab, settings, chosen); },
+              this);
+    });
+    addButton(
+        "applyAdvice", "Apply to the sliders",
+        [this, &controls] { controls.setSettings(applied(report()->advice.value(), controls.settings())); }, true);
+    addButton(
+        "copyAdvice", "Copy the code",
+        [this] { QApplication::clipboard()->setText(toQt(adviceCode(report()->advice.value()))); }, true);
+    showMessage("Finds the chunk and the way of waiting to ship, for the workload or kernel chosen at the left. It "
+                "takes less than 20 seconds.");
+}
+
+ComparePage::ComparePage(FileDialogs& files, const std::function<QString()>& shownFile) : ReportView("compare", files) {
+    addButton("compareFiles", "Compare recordings…", [this, &files] {
+        if (const QStringList paths = files.askToOpen("Choose two or more recordings", kRecordings, true);
+            !paths.isEmpty())
+            compare(paths);
+    });
+    const auto withShown = [this, shownFile](const std::function<void(const QString&)>& action) {
+        shownFile().isEmpty() ? showMessage("Run something first, or open a recording.", &Theme::warning)
+                              : action(shownFile());
+    };
+    addButton("compareSettings", "This run's settings",
+              [this, withShown] { withShown([this](const QString& shown) { compare({shown}); }); });
+    addButton("compareWithShown", "This run against…", [this, withShown, &files] {
+        withShown([&](const QString& shown) {
+            if (const QStringList paths = files.askToOpen("Choose recordings", kRecordings, true); !paths.isEmpty())
+                compare(QStringList{shown} + paths);
+        });
+    });
+    addControl(plainLabel(), 1);
+    showMessage("Sets recordings, or the settings of one run, side by side. Over many clients' files it names the "
+                "worst PC and one size that is safe on all.");
+}
+
+void ComparePage::compare(const QStringList& sources) {
+    showMessage("Reading…");
+    comparing_.start([sources](const Background::Cancelled&) { return compareRecordings(sources); },
+                     [this](Report comparison) { showReport(std::move(comparison)); },
+                     [this](const Error& error) { showMessage(toQt(error.what()), &Theme::danger); });
+}
+
+} // namespace qs::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/session/session.hpp"
+#include "ui/controls/control_panel.hpp"
+#include "ui/pages/report_view.hpp"
+
+namespace qs::ui {
+
+/// Starts a job whose progress and report go to that page.
+using JobStarter = std::function<void(Job job, ReportView* page)>;
+
+class ExperimentsPage : public ReportView {
+public:
+    ExperimentsPage(FileDialogs& files, const ControlPanel& controls, const JobStarter& start);
+
+    /// Keeps each experiment's latest result. Other reports are ignored.
+    void keep(const Report& report);
+
+private:
+    void showChosen();
+
+    QComboBox* choice_;
+    std::map<std::string, Report, std::less<>> results_;
+};
+
+class TunePage : public ReportView {
+public:
+    TunePage(FileDialogs& files, ControlPanel& controls, const JobStarter& start);
+};
+
+class ComparePage : public ReportView {
+public:
+    /// `shownFile` gives the recording on the Live page, or nothing.
+    ComparePage(FileDialogs& files, const std::function<QString()>& shownFile);
+
+private:
+    void compare(const QStringList& sources);
+
+    Background comparing_;
+};
+
+} // namespace qs::ui
