@@ -166,7 +166,7 @@ TEST(Guard, WorkHeldInTheDriverIsNotMistakenForSafe) {
 }
 
 TEST(Guard, RefusesALongChunkFromAPredictionAlone) {
-    for (const char* chunk : {"chunk=3s", "chunk=5000000000", "chunk=3s workload=timer"}) {
+    for (const char* chunk : {"chunk=3s", "chunk=10700000000", "chunk=3s workload=timer"}) {
         const VirtualRun result("desktop", chunk);
         EXPECT_TRUE(result.run.segments.at(0).endedBy(SegmentEnding::Refused)) << chunk;
         EXPECT_NEAR(toSeconds(result.run.segments[0].plan.predictedWorst), 3, 0.15) << chunk;

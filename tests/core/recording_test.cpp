@@ -1,5 +1,7 @@
 #include "core/analysis/chart_data.hpp"
+#include "core/export/html_report.hpp"
 #include "core/export/launch_csv.hpp"
+#include "core/export/report_text.hpp"
 #include "core/export/run_json.hpp"
 #include "core/export/run_text.hpp"
 #include "core/recording/codec.hpp"
@@ -32,11 +34,13 @@ std::string openError(const QString& path) {
 
 /// Everything that the product would show of a file.
 std::string everythingIn(const QString& path) {
-    const StoredRun stored = openRecording(path).front();
+    const Recording recording(path);
+    const StoredRun& stored = recording.mainRun();
     exportLaunchCsv(stored, scratch("all.csv"), true);
     static_cast<void>(chartData(stored, {0s, 2s}, 100, true));
     static_cast<void>(launchNear(stored, 500ms, true));
-    return runJson(stored.run) + runText(stored.run) + readFile(scratch("all.csv"));
+    return recordingJson(recording) + recordingText(recording, true) + htmlReport(recording) +
+           readFile(scratch("all.csv"));
 }
 
 void damage(std::string& bytes, std::mt19937& random) {

@@ -44,9 +44,10 @@ TEST(Quantity, FormatsThreeDigits) {
 }
 
 TEST(SettingTable, EverySettingSurvivesItsTextForm) {
-    const Settings settings = settingsFrom(
-        "workload=fractal chunk=4096 sync=poll sync_every=never ahead=2 streams=3 flush=event pause=1500us "
-        "graph=on cpu_load=4 memory=managed limit=1s unguarded=on launches=7 duration=2s");
+    const Settings settings =
+        settingsFrom("kernel=k.json variant=spread beside=1ms workload=fractal chunk=4096 sync=poll sync_every=never "
+                     "ahead=2 streams=3 flush=event pause=1500us "
+                     "graph=on cpu_load=4 memory=managed limit=1s unguarded=on launches=7 duration=2s");
     for (const SettingSpec& spec : settingTable())
         EXPECT_NE(spec.format(settings), spec.format({})) << spec.key << " is not exercised";
     EXPECT_EQ(fromText<Settings>(toText(settings)), settings);

@@ -13,18 +13,8 @@
 namespace qs::test {
 using testing::HasSubstr;
 
-struct StandIn : testing::Test {
-    StandIn() { qputenv("LD_LIBRARY_PATH", (build + "/stand-in").toUtf8()); }
-    ~StandIn() override {
-        for (const char* name :
-             {"LD_LIBRARY_PATH", "STAND_IN_PROFILE", "STAND_IN_CUDA_VERSION", "CUDA_VISIBLE_DEVICES"})
-            qunsetenv(name);
-    }
-
-    QString build = qEnvironmentVariable("QUEUESCOPE_TEST_BUILD", besideTests("."));
-};
-
-using EngineThreads = StandIn;
+using StandIn = WithStandInDriver;
+using EngineThreads = WithStandInDriver;
 
 TEST_F(EngineThreads, EverySyncModeRunsWhileSettingsChange) {
     Session session({"cuda:0",

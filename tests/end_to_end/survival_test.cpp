@@ -19,18 +19,6 @@ namespace {
 
 using testing::HasSubstr;
 
-pid_t engineOf(const QProcess& parent) {
-    pid_t engine = 0;
-    eventually([&] {
-        const QDir threads(QString("/proc/%1/task").arg(parent.processId()));
-        for (const QString& thread : threads.entryList(QDir::Dirs | QDir::NoDotAndDotDot))
-            engine = std::max(
-                engine, QByteArray::fromStdString(readFile(threads.filePath(thread + "/children"))).trimmed().toInt());
-        return engine > 0;
-    });
-    return engine;
-}
-
 bool isGone(pid_t process) {
     const std::string status = readFile(QString("/proc/%1/stat").arg(process));
     return status.empty() || status.find(") Z ") != std::string::npos;
@@ -171,7 +159,7 @@ TEST(Survival, ADiskThatFillsStopsTheRunAndLeavesAReadableFile) {
 
 TEST(Limits, AFullRecordingStopsTheRunAndSaysSo) {
     RunOrder order{"sim:server", settingsFrom("chunk=50us")};
-    order.mostLaunches = 2000;
+    order.engine.mostLaunches = 2000;
     Session session(order, {}, false);
     const RunEnding& ending = finish(session).state.ending.value();
     EXPECT_EQ(ending.outcome, Outcome::Stopped);

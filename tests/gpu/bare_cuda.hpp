@@ -20,6 +20,7 @@ public:
 
     void launchTimer(std::uint64_t micros) const { launch(timer_, 1, micros); }
     void launchCompute(std::uint64_t items) const;
+    [[nodiscard]] std::uint64_t fullGridItems() const { return std::uint64_t{256} * fullGrid_; }
     void synchronize() const { driver.check(driver.StreamSynchronize(stream.get()), "waiting"); }
     [[nodiscard]] double microsBetween(CUevent start, CUevent end) const;
 

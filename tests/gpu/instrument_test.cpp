@@ -1,6 +1,6 @@
 #include "core/driver/real_host.hpp"
+#include "core/engine/built_in_work.hpp"
 #include "core/engine/ledger.hpp"
-#include "core/engine/loaded_workload.hpp"
 #include "core/sync/sync_mode.hpp"
 #include "tests/gpu/on_gpu.hpp"
 
@@ -47,7 +47,7 @@ TEST_F(OnGpu, StampsAgreeWithCudaEvents) {
     const auto after = makeEvent(bare.driver, 0);
 
     for (const char* name : {"timer", "compute", "memory"}) {
-        const LoadedWorkload workload(gpu, workloadNamed(name), Memory::Device);
+        const BuiltInWork workload(gpu, workloadNamed(name), Memory::Device);
         gpu.resetState();
         Ledger ledger(gpu, 1, 4);
         std::uint64_t launches = 0;
@@ -66,7 +66,7 @@ TEST_F(OnGpu, StampsAgreeWithCudaEvents) {
             const Ledger::Stamps stamps = ledger.stamps(0, launches++);
             return std::pair{toMicros(stamps.end - stamps.start), bare.microsBetween(before.get(), after.get())};
         };
-        const std::uint64_t probe = workload.definition().itemsAreMicroseconds ? 1000 : 10'000'000;
+        const std::uint64_t probe = workload.traits.itemsAreMicroseconds ? 1000 : 10'000'000;
         const double itemsPerMicro = static_cast<double>(probe) / timeBothWays(probe).first;
         for (const double micros : {100.0, 1000.0, 10'000.0, 100'000.0}) {
             std::vector<double> differences;
@@ -205,11 +205,11 @@ TEST_F(OnGpu, TheDeadlineCutsWorkThatOverrunsItsPrediction) {
     RingWriter records(memory.bytes());
     Inbox inbox;
     Gpu gpu({bare.driver, host, records, inbox}, 0);
-    const LoadedWorkload workload(gpu, workloadNamed("compute"), Memory::Device);
-    for (const std::uint64_t items : {5'000'000ULL, 400'000'000ULL}) {
+    const BuiltInWork workload(gpu, workloadNamed("compute"), Memory::Device);
+    for (const std::uint64_t items : {10'000'000ULL, 800'000'000ULL}) {
         gpu.resetState();
         Ledger ledger(gpu, 1, 512);
-        const std::uint64_t launches = 2'500'000'000 / items;
+        const std::uint64_t launches = 5'000'000'000 / items;
         const Nanos before = host.now();
         for (std::uint64_t launch = 0; launch < launches; ++launch) {
             LaunchArgs args = gpu.baseArgs();

@@ -4,7 +4,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/programs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace qs::test {

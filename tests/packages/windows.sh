@@ -63,7 +63,9 @@ wineserver -k
 check "it installs silently" install_silently
 check "into a path with spaces and accents" test -f "$installed/queuescope-gui.exe"
 check "with the documents" holds_documents "$installed/doc"
-check "with a Start menu entry" compgen -G "$drive/users/*/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/QueueScope.lnk"
+for entry in QueueScope 'QueueScope Check'; do
+    check "with $entry in the Start menu" test -f "$drive/users/$(id -un)/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/$entry.lnk"
+done
 check "without the stand-in driver" fails compgen -G "$installed/nvcuda*"
 check "it writes only its uninstall entry" only_the_uninstall_entry
 check "which is there" grep -qF 'Uninstall\\QueueScope' "$WINEPREFIX/user.reg"
@@ -101,6 +103,9 @@ check "a second setup finds the first one's folder" quietly wine "$setup" /S
 check "and replaces its files" quietly queuescope --version
 check "and keeps the settings" test -f "$state/settings.ini"
 quietly wine "$installed/uninstall-queuescope.exe" /S
+# The uninstaller runs from a temporary copy, which the next start of the system removes.
+wineserver -w
+quietly wine cmd /c exit
 check "uninstalling restores the registry" registry_unchanged
 check "leaves no file of its own" fails files_left
 check "and nothing in its folder but the user's" test "$(ls "$installed")" = mine.qscope
@@ -110,6 +115,42 @@ say "Tests"
 check "the core's tests pass" wine "$built/core-tests.exe" --gtest_brief=1 --gtest_filter='-Damage.*' </dev/null
 check "the window's tests pass" wine "$built/gui-tests.exe" --gtest_brief=1 --gtest_filter='Workbench.*:Window.ASavedRun*' </dev/null
 check "its file dialogs write nothing of Qt's to the registry" fails grep -q QtProject <(registry)
+
+say "The client's round trip"
+linux() { "$root/build/bin/queuescope" "$@"; }
+check_is_saved() { compgen -G "$desktop/queuescope-check-*.qscope" >/dev/null && ! compgen -G "$desktop/*.qscope-wal" >/dev/null; }
+check_has_begun() { press 'QueueScope Check' space && sleep 3 && compgen -G "$desktop/queuescope-check-*" >/dev/null; }
+
+# round_trip CHUNK FILE: sends a kit with the setup, presses the button, and gets the file back.
+round_trip() {
+    jq ".chunk = $1" "$root/build/bin/examples/plan.json" >vendor/plan.json
+    check "a kit is made" quietly linux kit vendor/plan.json download/kit --force
+    check "the setup takes it along" quietly wine download/setup.exe /S '/D=C:\Client'
+    wine 'C:\Client\queuescope-gui.exe' --device sim:laptop </dev/null &
+    check "the one-button window opens" eventually window_named 'QueueScope Check'
+    check "the button starts the check" eventually check_has_begun
+    check "which saves one file" eventually check_is_saved
+    sleep 1
+    picture "check-wine-$2"
+    wineserver -k
+    mv "$desktop"/queuescope-check-*.qscope "$2.qscope"
+    linux show "$2.qscope" --json >"$2.json"
+}
+
+desktop=$drive/users/$(id -un)/Desktop
+rm -rf "$desktop" # Wine links it to the real one.
+mkdir vendor download "$desktop"
+cp "$root"/build/bin/examples/rows.* vendor/
+cp "$setup" download/setup.exe
+round_trip 5000 before
+check "the Linux build reads at risk, with a size" json before.json '.verdict == "at-risk" and .advice.items > 0 and .advice.item_name == "rows"'
+round_trip "$(jq .advice.items before.json)" after
+check "and with that size, safe" json after.json '.verdict == "safe"'
+linux compare before.qscope after.qscope --json >compared.json
+check "the two compare" json compared.json '.rows[1].exposure.against_first == "better"'
+quietly wine 'C:\Client\uninstall-queuescope.exe' /S
+wineserver -w
+check "uninstalling removes the kit too" test ! -e "$drive/Client"
 
 say "Loading the driver"
 install_silently
@@ -121,6 +162,9 @@ check "as a real device with the Windows limit" json real.json '.simulated == fa
 check "its CSV is right" holds_timer_run real.csv
 STAND_IN_CUDA_VERSION=11040 quietly queuescope run || true
 check "an old driver is told the version needed" grep -q 'driver 525 or later' output
+
+quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
+check "the tap loads, and says that CUPTI is missing" grep -q 'CUPTI is missing' output
 
 wine "$installed/queuescope.exe" run --sync blocking --duration 1h </dev/null >/dev/null &
 eventually engine_is_running
@@ -141,4 +185,9 @@ for type in REG_SZ REG_QWORD; do
 done
 set_value TdrLevel REG_DWORD 0
 check "TdrLevel 0 removes no limit" tdr_reads '.limit_ms == 2000 and (.facts.tdr_level.value | contains("detection off"))'
+set_value TdrLevel REG_DWORD 1
+echo '{"program": "C:/windows/system32/cmd.exe", "args": ["/c", "mkdir", "C:\\started"]}' >watch.json
+quietly queuescope check --plan watch.json --allow-watch -o level1.qscope || true
+check "with TdrLevel 1 a check says why it watches nothing" grep -q 'set to crash at the first graphics timeout' output
+check "and the program was not started" test ! -e "$drive/started"
 summarise

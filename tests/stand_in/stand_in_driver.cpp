@@ -2,16 +2,11 @@
 // without a GPU. STAND_IN_PROFILE chooses the PC, and STAND_IN_CUDA_VERSION the version that it claims.
 
 #include "core/platform/clock.hpp"
+#include "core/platform/process.hpp"
 #include "core/sim/sim_pc.hpp"
 
 #include <cstdlib>
 #include <thread>
-
-#ifdef _WIN32
-#define QS_EXPORT extern "C" __declspec(dllexport)
-#else
-#define QS_EXPORT extern "C" __attribute__((visibility("default")))
-#endif
 
 namespace qs {
 namespace {

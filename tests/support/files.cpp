@@ -65,6 +65,23 @@ std::string customDevice(const std::string& base, const std::string& fields) {
     return "sim:" + writeFile(scratch("pc.json"), R"({"based_on": ")" + base + "\", " + fields + "}").toStdString();
 }
 
+std::string kernelWith(const std::string& fields) {
+    writeFile(scratch("k.ptx"), "The simulator does not read this.");
+    return writeFile(
+               scratch("kernel.json"),
+               R"({"file": "k.ptx", "entry": "shade", "item_name": "rows", "total_items": 10000, "block": 128, "args": [
+        {"buffer": "random", "type": "f32", "length": 100}, {"type": "i32", "value": -5},
+        {"type": "u32", "value": "offset"}, {"type": "u32", "value": "count"}], )" +
+                   fields + "}")
+        .toStdString();
+}
+
+bool fileMentions(const QString& path, const QString& text) {
+    const QByteArray bytes = QByteArray::fromStdString(readFile(path));
+    return bytes.contains(text.toUtf8()) ||
+           bytes.contains(QByteArrayView(reinterpret_cast<const char*>(text.utf16()), 2 * text.size()));
+}
+
 Csv::Csv(const QString& path, char separator) {
     std::istringstream lines(readFile(path));
     std::getline(lines, header);

@@ -22,6 +22,12 @@ QString writeFile(const QString& path, std::string_view bytes);
 /// A simulated device that differs from a built-in one by these JSON fields.
 std::string customDevice(const std::string& base, const std::string& fields);
 
+/// Writes a description of 10,000 rows with these extra fields, and a file for it to name. Returns its path.
+std::string kernelWith(const std::string& fields);
+
+/// Whether the file's bytes hold the text, in UTF-8 or UTF-16.
+bool fileMentions(const QString& path, const QString& text);
+
 /// For files with no quoted cells.
 struct Csv {
     explicit Csv(const QString& path, char separator = ',');

@@ -3,9 +3,8 @@
 #include "core/settings/setting_table.hpp"
 #include "tests/support/files.hpp"
 
+#include <QDir>
 #include <QJsonDocument>
-
-#include <sstream>
 
 namespace qs::test {
 
@@ -31,12 +30,36 @@ Finished cli(const std::string& arguments) {
     return awaitExit(*startCli(arguments));
 }
 
+int engineOf(const QProcess& parent) {
+    int engine = 0;
+    eventually([&] {
+        const QDir threads(QString("/proc/%1/task").arg(parent.processId()));
+        for (const QString& thread : threads.entryList(QDir::Dirs | QDir::NoDotAndDotDot))
+            engine = std::max(
+                engine, QByteArray::fromStdString(readFile(threads.filePath(thread + "/children"))).trimmed().toInt());
+        return engine > 0;
+    });
+    return engine;
+}
+
+WithStandInDriver::WithStandInDriver() : build(qEnvironmentVariable("QUEUESCOPE_TEST_BUILD", besideTests("."))) {
+    qputenv("LD_LIBRARY_PATH", (build + "/stand-in").toUtf8());
+}
+
+WithStandInDriver::~WithStandInDriver() {
+    for (const char* name : {"LD_LIBRARY_PATH", "STAND_IN_PROFILE", "STAND_IN_CUDA_VERSION", "CUDA_VISIBLE_DEVICES"})
+        qunsetenv(name);
+}
+
+std::vector<std::string> Finished::findings() const {
+    std::vector<std::string> ids;
+    for (const QJsonValue finding : json()["findings"].toArray())
+        ids.push_back(finding["id"].toString().toStdString());
+    return ids;
+}
+
 Settings settingsFrom(const std::string& pairs) {
-    Settings settings;
-    std::istringstream words(pairs);
-    for (std::string pair; words >> pair;)
-        settingSpec(pair.substr(0, pair.find('='))).parse(pair.substr(pair.find('=') + 1), settings);
-    return settings;
+    return withChanges({}, pairs);
 }
 
 const Run& finish(Session& session) {

@@ -6,6 +6,8 @@
 #include <QJsonObject>
 #include <QProcess>
 
+#include <gtest/gtest.h>
+
 namespace qs::test {
 
 struct Finished {
@@ -15,6 +17,7 @@ struct Finished {
 
     [[nodiscard]] QJsonValue json() const;
     [[nodiscard]] std::string text(const char* key) const { return json()[key].toString().toStdString(); }
+    [[nodiscard]] std::vector<std::string> findings() const;
     [[nodiscard]] QJsonValue segment(int index = 0) const { return json()["segments"][index]; }
 };
 
@@ -22,6 +25,17 @@ struct Finished {
 std::unique_ptr<QProcess> startCli(const std::string& arguments);
 Finished awaitExit(QProcess& process);
 Finished cli(const std::string& arguments);
+
+/// The id of the engine that a command line has started. Linux only.
+int engineOf(const QProcess& parent);
+
+/// Makes the stand-in driver this PC's cuda:0, for the programs that a test starts. Linux only.
+struct WithStandInDriver : testing::Test {
+    WithStandInDriver();
+    ~WithStandInDriver() override;
+
+    QString build;
+};
 
 /// Settings from flags without their hyphens: "workload=timer chunk=2ms sync_every=never".
 Settings settingsFrom(const std::string& pairs);

@@ -1,0 +1,175 @@
+#include "core/driver/real_host.hpp"
+#include "core/sync/sync_mode.hpp"
+#include "core/sync/waiter.hpp"
+#include "tests/bench/bench.hpp"
+#include "tests/gpu/bare_cuda.hpp"
+#include "tests/gui/window_driver.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/programs.hpp"
+
+#include <QCoreApplication>
+#include <QDirIterator>
+#include <QStandardPaths>
+
+#include <fmt/core.h>
+
+namespace qs::bench {
+namespace {
+
+using test::BareCuda;
+
+struct Loop {
+    const char* label;
+    std::uint64_t fullGrids; ///< Of the compute workload. 0: an empty kernel.
+    std::uint64_t launches;
+};
+
+constexpr std::array kLoops{Loop{"empty kernel", 0, 60000}, Loop{"10 us kernel, full grid", 1, 20000},
+                            Loop{"100 us kernel", 10, 3000}};
+
+double bareMicros(const BareCuda& bare, const Loop& loop) {
+    return toMicros(timeOf([&] {
+               for (std::uint64_t launch = 0; launch < loop.launches; ++launch)
+                   loop.fullGrids == 0 ? bare.launchTimer(0)
+                                       : bare.launchCompute(loop.fullGrids * bare.fullGridItems());
+               bare.synchronize();
+           })) /
+           static_cast<double>(loop.launches);
+}
+
+std::string settingsFor(const BareCuda& bare, const Loop& loop) {
+    return fmt::format("sync_every=never launches={} workload={} chunk={}", loop.launches,
+                       loop.fullGrids == 0 ? "timer" : "compute",
+                       std::max<std::uint64_t>(loop.fullGrids * bare.fullGridItems(), 1));
+}
+
+double microsOf(const Segment& segment) {
+    return toMicros(segment.span().length()) / static_cast<double>(segment.figures.launches);
+}
+
+void timePerLaunch(Lab& lab, const BareCuda& bare) {
+    for (const Loop& loop : kLoops) {
+        std::vector<double> ratios;
+        std::vector<double> bares;
+        for (int round = 0; round < 9; ++round)
+            ratios.push_back(microsOf(lab.measure(test::settingsFrom(settingsFor(bare, loop))).segment) /
+                             bares.emplace_back(bareMicros(bare, loop)));
+        row(fmt::format("{} (bare {} us)", loop.label, withSpread(bares, 2).substr(0, 5)), withSpread(ratios));
+    }
+}
+
+double bareCpuPercent(const BareCuda& bare, const SyncMode& mode) {
+    RealHost host;
+    bare.driver.check(bare.driver.DevicePrimaryCtxSetFlags(0, mode.contextFlag), "setting the sync mode");
+    const auto waiter = mode.makeWaiter({bare.driver, host, {bare.stream.get()}, false, Variant::None});
+    Fence fence;
+    fence.streamMask = 1;
+    waiter->prepare(fence);
+    const Nanos cpuBefore = processCpuTime().value();
+    const Nanos took = timeOf([&] {
+        for (int launch = 0; launch < 150; ++launch) {
+            bare.launchTimer(2000);
+            waiter->mark(fence);
+            waiter->wait(fence, host.now() + 2ms);
+        }
+    });
+    return 100 * ratio(processCpuTime().value() - cpuBefore, took);
+}
+
+void cpuFigures(Lab& lab, const BareCuda& bare) {
+    for (const SyncMode* mode : syncModes()) {
+        std::vector<double> differences;
+        double own = 0;
+        for (int round = 0; round < 3; ++round)
+            differences.push_back(
+                lab.measure(test::settingsFrom("workload=timer chunk=2ms launches=150 sync=" + std::string(mode->name)))
+                    .figures()
+                    .cpuPercent.value() -
+                (own = bareCpuPercent(bare, *mode)));
+        row(fmt::format("CPU points over bare, {} (bare {:.1f}%)", mode->name, own), withSpread(differences, 2));
+    }
+}
+
+void windowAgainstHeadless(const std::string& settings, const char* label) {
+    const test::OpenWindow app("cuda:0");
+    app.window->resize(1920, 1080);
+    app.window->controls().setSettings(test::settingsFrom(settings));
+    std::vector<double> ratios;
+    for (int round = 0; round < 5; ++round) {
+        app.click("start");
+        test::eventually([&] { return !app.window->running(); });
+        Session headless({"cuda:0", test::settingsFrom(settings)}, {}, false);
+        ratios.push_back(microsOf(app.run().segments.at(0)) / microsOf(test::finish(headless).segments.at(0)));
+    }
+    row(fmt::format("window drawing over headless, {}", label), withSpread(ratios));
+}
+
+bool needsGpu() {
+    if (BareCuda::whyUnavailable())
+        row("skipped", *BareCuda::whyUnavailable());
+    return BareCuda::whyUnavailable().has_value();
+}
+
+QString findNsys() {
+    QDirIterator inNsightCompute("/opt/nvidia", {"nsys"}, QDir::Files | QDir::Executable, QDirIterator::Subdirectories);
+    const QString onPath = QStandardPaths::findExecutable("nsys");
+    return onPath.isEmpty() && inNsightCompute.hasNext() ? inNsightCompute.next() : onPath;
+}
+
+} // namespace
+
+void printBareLoops() {
+    const BareCuda bare;
+    std::vector<double> micros;
+    bareMicros(bare, kLoops[1]);
+    for (const Loop& loop : kLoops)
+        micros.push_back(bareMicros(bare, loop));
+    printNumbers(micros);
+}
+
+void overheadBench() {
+    if (needsGpu())
+        return;
+    std::array<std::string, 2> settings;
+    Session session(
+        "cuda:0", {},
+        [&](Lab& lab) {
+            const BareCuda bare;
+            timePerLaunch(lab, bare);
+            cpuFigures(lab, bare);
+            settings = {settingsFor(bare, kLoops[0]) + " launches=200000",
+                        settingsFor(bare, kLoops[1]) + " launches=60000"};
+        },
+        {}, false);
+    // Asleep, so that this thread stays out of the bare loops' CPU figure.
+    while (!session.finished())
+        preciseSleep(500ms);
+    test::finish(session);
+    for (std::size_t index = 0; index < settings.size(); ++index)
+        windowAgainstHeadless(settings.at(index), index == 0 ? "empty kernel" : "10 us kernel");
+}
+
+void tracersBench() {
+    if (needsGpu())
+        return;
+    std::vector<std::pair<std::string, QStringList>> tracers{
+        {"queuescope watch", {QCoreApplication::applicationDirPath() + "/queuescope", "watch", "--"}}};
+    if (const QString nsys = findNsys(); !nsys.isEmpty())
+        tracers.push_back(
+            {"nsys profile -t cuda",
+             {nsys, "profile", "-t", "cuda", "-s", "none", "--force-overwrite", "true", "-o", scratch("nsys")}});
+    std::vector ratios(tracers.size(), std::vector<std::vector<double>>(kLoops.size()));
+    for (int round = 0; round < 5; ++round) {
+        const std::vector<double> bare = numbersFrom({"--bare-loops"});
+        for (std::size_t tracer = 0; tracer < tracers.size(); ++tracer) {
+            const std::vector<double> traced = numbersFrom({"--bare-loops"}, tracers[tracer].second);
+            for (std::size_t loop = 0; loop < kLoops.size(); ++loop)
+                ratios[tracer][loop].push_back(traced.at(loop) / bare.at(loop));
+        }
+    }
+    for (std::size_t tracer = 0; tracer < tracers.size(); ++tracer)
+        for (std::size_t loop = 0; loop < kLoops.size(); ++loop)
+            row(tracers[tracer].first + ", " + kLoops.at(loop).label, withSpread(ratios[tracer][loop]));
+}
+
+} // namespace qs::bench

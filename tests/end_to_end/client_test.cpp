@@ -1,0 +1,163 @@
+#include "core/analysis/recording.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/programs.hpp"
+
+#include <QDir>
+#include <QJsonDocument>
+#include <QSysInfo>
+
+#include <gmock/gmock.h>
+
+namespace qs::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string standInProgram() {
+    return besideTests("stand-in-program").toStdString();
+}
+std::string replayOf(const char* capture) {
+    return standInProgram() + " replay " + besideTests("fixtures/").toStdString() + capture + ".tap";
+}
+
+void writePlan(const std::string& chunk) {
+    kernelWith(R"("simulated_item_us": 1.5, "simulated_growth": 3)");
+    writeFile(
+        scratch("plan.json"),
+        R"({"vendor": "Acme <b>", "send_to": "help@example.com", "kernel": "kernel.json", "sync": "blocking", "chunk": )" +
+            chunk + "}");
+}
+
+} // namespace
+
+using Watch = WithStandInDriver;
+using Check = WithStandInDriver;
+
+TEST_F(Watch, TheProgramKeepsItsArgumentsInputOutputAndStatus) {
+    QProcess watcher;
+    watcher.start(besideTests("queuescope"),
+                  {"watch", "--json-out", scratch("a.json"), "--", "sh", "-c", R"(printf '%s|' "$@"; cat; exit 7)",
+                   "sh", "--json", "a b", "", "[1,2]", "--"});
+    watcher.write("typed");
+    watcher.closeWriteChannel();
+    const Finished run = awaitExit(watcher);
+    EXPECT_EQ(run.out, "--json|a b||[1,2]|--|typed");
+    EXPECT_EQ(run.exitCode, 6);
+    EXPECT_THAT(run.err, testing::AllOf(HasSubstr("sh made no CUDA calls"), HasSubstr("exited with status 7"),
+                                        HasSubstr("cannot be guarded")));
+    EXPECT_THAT(readFile(scratch("a.json")), HasSubstr("\"exit_code\": 7"));
+}
+
+TEST_F(Watch, ARiskGivesExitCodeOneAndASafeProgramZero) {
+    const Finished risky = cli("watch --limit 2s --json --csv a.csv -- " + replayOf("long"));
+    EXPECT_EQ(risky.exitCode, 1) << risky.err;
+    EXPECT_THAT(risky.findings(), testing::Contains("near-timeout"));
+    EXPECT_THAT(readFile(scratch("a.csv")), HasSubstr("void busyFor<2>(unsigned long long)"));
+    EXPECT_EQ(cli("watch --limit 2s -- " + replayOf("mixed")).exitCode, 0);
+    EXPECT_EQ(cli("watch --limit 2s --slower 100 -- " + replayOf("mixed")).exitCode, 1);
+}
+
+TEST_F(Watch, WhatKeepsItFromSeeingIsNamed) {
+    EXPECT_THAT(cli("watch -- " + standInProgram() + " inject").err, HasSubstr("CUPTI"));
+    EXPECT_EQ(cli("watch -- /no/such/program").exitCode, 2);
+    qputenv("CUDA_INJECTION64_PATH", "/opt/other-profiler.so");
+    const Finished run = cli("watch -- true");
+    qunsetenv("CUDA_INJECTION64_PATH");
+    EXPECT_EQ(run.exitCode, 6);
+    EXPECT_THAT(run.err, HasSubstr("another profiler is attached"));
+}
+
+TEST(RoundTrip, AtRiskWithASizeThenSafeWithIt) {
+    writePlan("5000");
+    ASSERT_EQ(cli("kit plan.json kit").exitCode, 0);
+    const Finished before = cli("check --device sim:laptop --plan kit/plan.json -o before.qscope --json");
+    EXPECT_EQ(before.exitCode, 1) << before.err;
+    const int size = before.json()["advice"]["items"].toInt();
+    ASSERT_GT(size, 0);
+    EXPECT_THAT(before.out, testing::AllOf(HasSubstr("Plug the PC in"), HasSubstr("help@example.com")));
+
+    writePlan(std::to_string(size));
+    EXPECT_EQ(cli("check --device sim:laptop --plan plan.json -o after.qscope").exitCode, 0);
+    const QJsonValue comparison = cli("compare before.qscope after.qscope --json").json();
+    EXPECT_EQ(comparison["rows"][1]["exposure"]["against_first"].toString(), "better");
+    EXPECT_THAT(comparison["sentence"].toString().toStdString(),
+                testing::AllOf(HasSubstr("The worst is before.qscope"), HasSubstr("is safe on all")));
+
+    ASSERT_EQ(cli("export before.qscope --html a.html").exitCode, 0);
+    const std::string page = readFile(scratch("a.html"));
+    EXPECT_LT(page.find("<h1>At risk"), page.find("<h2>"));
+    EXPECT_THAT(page, testing::AllOf(HasSubstr("Acme &lt;b&gt;"), HasSubstr("Simulated"),
+                                     testing::Not(testing::ContainsRegex("<script|Acme <b>|src=|href="))));
+}
+
+TEST(Compare, SaysBetterWorseOrNoClearDifference) {
+    cli("run --device sim:server --sync spin --duration 1s -o spin.qscope");
+    cli("run --device sim:server --sync blocking --duration 1s -o blocking.qscope");
+    const QJsonValue comparison = cli("compare spin.qscope#0 blocking.qscope --json").json();
+    EXPECT_EQ(comparison["rows"][1]["cpu"]["against_first"].toString(), "better");
+    EXPECT_EQ(comparison["rows"][1]["wake"]["against_first"].toString(), "worse");
+    EXPECT_EQ(comparison["rows"][1]["gpu"]["against_first"].toString(), "no clear difference");
+    EXPECT_THAT(comparison["notes"][0].toString().toStdString(), HasSubstr("sync mode blocking"));
+    EXPECT_EQ(cli("compare spin.qscope").exitCode, 2);
+}
+
+TEST(Trace, IsJsonWithHostAndGpuLanesAndCounters) {
+    cli("run --device sim:server --streams 2 --launches 200 -o a.qscope");
+    ASSERT_EQ(cli("export a.qscope --trace a.json").exitCode, 0);
+    std::map<QString, int> counts;
+    for (const QJsonValue event : QJsonDocument::fromJson(readFile(scratch("a.json")).c_str())["traceEvents"].toArray())
+        ++counts[event["name"].toString()];
+    for (const char* name : {"launch", "compute", "wait"})
+        EXPECT_EQ(counts[name], 200) << name;
+    EXPECT_GT(counts["queue_depth"], 0);
+    EXPECT_GT(counts["cpu_core_pct"], 0);
+}
+
+TEST(CheckWithoutGpu, SavesAFileThatSaysSoAndHoldsNoSimulatedFigure) {
+    qputenv("CUDA_VISIBLE_DEVICES", "-1");
+    const Finished run = cli("check");
+    qunsetenv("CUDA_VISIBLE_DEVICES");
+    EXPECT_EQ(run.exitCode, 3);
+    const Recording recording(QDir(scratch()).entryInfoList({"queuescope-check-*.qscope"}).at(0).filePath());
+    EXPECT_THAT(recording.judgement().sentence, HasSubstr("no usable NVIDIA graphics card"));
+    EXPECT_FALSE(recording.mainRun().run.machine.simulated);
+    EXPECT_FALSE(recording.mainRun().run.machine.facts.empty());
+    EXPECT_TRUE(recording.mainRun().run.segments.empty());
+}
+
+TEST(CheckThatFails, StillSavesItsFile) {
+    const Finished run =
+        cli("check -o a.qscope --device " + customDevice("desktop", R"("fault": "hang", "fault_after_ms": 500)"));
+    EXPECT_EQ(run.exitCode, 5);
+    EXPECT_EQ(Recording(scratch("a.qscope")).judgement().verdict, Verdict::AtRisk);
+}
+
+TEST_F(Check, WatchesOnlyWithConsentAndKeepsNothingPrivate) {
+    const QString folder = scratch("MarkedFolder");
+    QDir().mkdir(folder);
+    QFile::copy(besideTests("stand-in-program"), folder + "/app");
+    writeFile(folder + "/plan.json", R"({"program": "app", "args": ["replay", ")" +
+                                         besideTests("fixtures/long.tap").toStdString() + R"(", "MarkedArgument"]})");
+    const std::map<const char*, QString> marks{{"USER", "MarkedUser"},
+                                               {"LOGNAME", "MarkedUser"},
+                                               {"HOSTNAME", "MarkedHost"},
+                                               {"CUDA_VISIBLE_DEVICES", "GPU-5ca1ab1e-0000"}};
+    for (const auto& [name, value] : marks)
+        qputenv(name, value.toUtf8());
+    const Finished refused = cli("check --plan MarkedFolder/plan.json -o MarkedFolder/without.qscope --json");
+    const Finished agreed = cli("check --plan MarkedFolder/plan.json -o MarkedFolder/with.qscope --json --allow-watch");
+
+    EXPECT_EQ(refused.exitCode, 6) << refused.err;
+    EXPECT_THAT(refused.err, testing::AllOf(HasSubstr("starts app"), HasSubstr("may go black")));
+    EXPECT_TRUE(refused.json()["watch"].isNull());
+    EXPECT_EQ(agreed.json()["watch"]["program"].toString(), "app") << agreed.err;
+    const QString file = folder + "/with.qscope";
+    EXPECT_LT(QFileInfo(file).size(), 5'000'000);
+    EXPECT_TRUE(fileMentions(file, "busyFor")) << "the search can find what is there";
+    for (const QString& mark : QStringList{"Marked", "5ca1ab1e", scratch(), besideTests("")})
+        EXPECT_FALSE(fileMentions(file, mark)) << mark.toStdString();
+    // A short host name would turn up in a few megabytes by chance.
+    EXPECT_TRUE(QSysInfo::machineHostName().size() < 6 || !fileMentions(file, QSysInfo::machineHostName()));
+}
+
+} // namespace qs::test

@@ -1,0 +1,33 @@
+# An engine whose kernels trap at one size, to test a real fault.
+qs_kernel_image(qs_trapping_kernels -DQS_TEST_TRAP_ITEMS=777)
+add_executable(trapping-engine ../../app/engine_main.cpp)
+target_link_libraries(trapping-engine PRIVATE qs_engine qs_trapping_kernels)
+
+qs_fatbin(bare_kernels ${CMAKE_CURRENT_SOURCE_DIR}/bare_kernels.cu)
+add_custom_command(OUTPUT ${bin}/bare_kernels.fatbin DEPENDS ${generated_dir}/bare_kernels.fatbin
+    COMMAND ${CMAKE_COMMAND} -E copy ${generated_dir}/bare_kernels.fatbin ${bin})
+add_library(qs_bare_cuda STATIC bare_cuda.cpp ${bin}/bare_kernels.fatbin)
+target_link_libraries(qs_bare_cuda PUBLIC qs_core)
+
+# Whole programs built by nvcc alone, as a user would build them.
+function(qs_nvcc_program name source)
+    file(GLOB pacer_headers ${PROJECT_SOURCE_DIR}/core/pacer/include/queuescope/*)
+    add_custom_command(OUTPUT ${bin}/${name} DEPENDS ${source} ${pacer_headers} VERBATIM
+        COMMAND ${QUEUESCOPE_NVCC} -O2 -std=c++17 -arch=compute_75 -Werror=all-warnings -I${PROJECT_SOURCE_DIR}/core/pacer/include
+            -L${QUEUESCOPE_CUDA_INCLUDE}/../lib ${source} -o ${bin}/${name})
+    add_custom_target(nvcc-${name} ALL DEPENDS ${bin}/${name})
+endfunction()
+qs_nvcc_program(watched-program ${CMAKE_CURRENT_SOURCE_DIR}/watched_program.cu)
+qs_nvcc_program(paced-fractal ${PROJECT_SOURCE_DIR}/resources/examples/paced_fractal.cu)
+foreach(script torch_script.py cupy_script.py)
+    configure_file(${script} ${bin}/${script} COPYONLY)
+endforeach()
+
+add_executable(capture-tap capture_tap.cpp)
+target_link_libraries(capture-tap PRIVATE qs_test_support)
+
+set(test_properties RUN_SERIAL TRUE)
+file(GLOB gpu_tests CONFIGURE_DEPENDS *_test.cpp)
+qs_test(gpu-tests ${gpu_tests})
+target_link_libraries(gpu-tests PRIVATE qs_test_main qs_bare_cuda)
+add_dependencies(gpu-tests queuescope trapping-engine examples)

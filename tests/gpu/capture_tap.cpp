@@ -1,0 +1,39 @@
+// Makes the tap fixtures: capture-tap FILE MILLISECONDS PROGRAM ARGS... keeps what the tap writes, and kills the
+// program if it is still running that long after its first launch.
+
+#include "core/engine/engine_process.hpp"
+#include "core/export/output_file.hpp"
+#include "core/platform/clock.hpp"
+#include "core/platform/shared_memory.hpp"
+#include "core/tap/tap_records.hpp"
+#include "tests/support/tap_capture.hpp"
+
+#include <QCoreApplication>
+#include <QProcess>
+
+int main(int argc, char** argv) {
+    using namespace qs;
+    const QCoreApplication application(argc, argv);
+    const QStringList arguments = QCoreApplication::arguments();
+    const SharedMemory memory(ringBytes(kRingCapacity));
+    RingReader ring(memory.bytes());
+    qputenv(kTapRingVariable, memory.name().c_str());
+    qputenv("CUDA_INJECTION64_PATH",
+            (QCoreApplication::applicationDirPath() + "/../lib/queuescope/queuescope-tap.so").toUtf8());
+    QProcess program;
+    program.setProcessChannelMode(QProcess::ForwardedChannels);
+    program.start(arguments.at(3), arguments.mid(4));
+
+    std::string file;
+    std::optional<Nanos> firstLaunch;
+    for (bool exited = false; !exited;) {
+        exited = program.waitForFinished(10) || program.state() == QProcess::NotRunning;
+        ring.read(SIZE_MAX, [&](const Record& record) {
+            firstLaunch = firstLaunch || record.type != RecordType::TapEnter ? firstLaunch : monotonicNow();
+            test::appendToCapture(file, record);
+        });
+        if (firstLaunch && monotonicNow() - *firstLaunch > 1ms * arguments.at(2).toInt())
+            program.kill();
+    }
+    writeWholeFile(arguments.at(1), file, true);
+}

@@ -1,0 +1,29 @@
+// Stands in for a watched CUDA program where there is no GPU.
+//
+//     stand-in-program inject          loads the tap as the driver would
+//     stand-in-program replay FILE     writes records that were captured on a real GPU
+
+#include "core/engine/engine_process.hpp"
+#include "core/platform/clock.hpp"
+#include "core/platform/shared_memory.hpp"
+#include "core/platform/system_library.hpp"
+#include "core/tap/tap_records.hpp"
+#include "tests/support/tap_capture.hpp"
+
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+    using namespace qs;
+    if (argc < 2)
+        return 2;
+    if (argv[1] == std::string_view("inject"))
+        return SystemLibrary(std::getenv("CUDA_INJECTION64_PATH")).find<int (*)()>("InitializeInjection")() == 1 ? 0
+                                                                                                                 : 1;
+
+    // Longer than any capture, so that all of it falls after this program's start.
+    preciseSleep(3s);
+    const SharedMemory memory(std::getenv(kTapRingVariable), ringBytes(kRingCapacity));
+    RingWriter ring(memory.bytes());
+    for (const auto& [type, payload] : test::readCapture(argv[2], monotonicNow()))
+        ring.writeText(type, payload);
+}

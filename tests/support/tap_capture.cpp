@@ -1,0 +1,58 @@
+#include "tests/support/tap_capture.hpp"
+
+#include "core/base/json_fields.hpp"
+#include "core/tap/tap_records.hpp"
+
+namespace qs::test {
+namespace {
+
+template <class Struct, class Visit>
+void edit(std::string& payload, Visit visit) {
+    auto value = Record{Struct::kType, payload}.as<Struct>();
+    visit(value);
+    std::memcpy(payload.data(), &value, sizeof value);
+}
+
+void forEachTime(Capture& capture, const std::function<void(Nanos&)>& visit) {
+    const auto timeOf = [&](auto& record) { visit(record.time); };
+    for (auto& [type, payload] : capture) {
+        switch (type) {
+        case RecordType::TapHello: edit<TapHello>(payload, timeOf); break;
+        case RecordType::TapEnter: edit<TapEnter>(payload, timeOf); break;
+        case RecordType::TapReturn: edit<TapReturn>(payload, timeOf); break;
+        case RecordType::TapPulse: edit<TapPulse>(payload, timeOf); break;
+        case RecordType::TapWait:
+            edit<TapWait>(payload, [&](TapWait& wait) { visit(wait.span.begin), visit(wait.span.end); });
+            break;
+        case RecordType::TapKernel:
+            edit<TapKernel>(payload, [&](TapKernel& kernel) {
+                visit(kernel.start), kernel.end != 0ns ? visit(kernel.end) : void();
+            });
+            break;
+        default: break;
+        }
+    }
+}
+
+} // namespace
+
+void appendToCapture(std::string& file, const Record& record) {
+    const std::array header{static_cast<std::uint32_t>(record.type), static_cast<std::uint32_t>(record.payload.size())};
+    file.append(reinterpret_cast<const char*>(header.data()), sizeof header).append(record.payload);
+}
+
+Capture readCapture(const std::string& path, Nanos end) {
+    const std::string file = readSmallFile(path);
+    Capture capture;
+    for (std::size_t at = 0; at < file.size();) {
+        std::array<std::uint32_t, 2> header{};
+        at += file.copy(reinterpret_cast<char*>(header.data()), sizeof header, at);
+        at += capture.emplace_back(static_cast<RecordType>(header[0]), file.substr(at, header[1])).second.size();
+    }
+    Nanos last{};
+    forEachTime(capture, [&](Nanos& time) { last = std::max(last, time); });
+    forEachTime(capture, [&](Nanos& time) { time += end - last; });
+    return capture;
+}
+
+} // namespace qs::test
