@@ -7,6 +7,7 @@ namespace qs {
 struct ComputeWorkload : WorkloadDefaults {
     static constexpr const char* kName = "compute";
     static constexpr const char* kMeaning = "Pure arithmetic; every item costs the same.";
+    static constexpr std::uint32_t kPassesPerLook = 16;
     static constexpr double kSimulatedItemNanos = 0.035;
     static constexpr double kSimulatedLeastNanos = 3000;
 

@@ -43,6 +43,7 @@ struct WorkloadDefaults {
     static constexpr std::uint64_t kTotalItems = std::uint64_t{1} << 34U; ///< A power of two; launches wrap around.
     static constexpr std::uint32_t kLanes = 1;                            ///< 1, or 32 for a warp to an item.
     static constexpr std::uint32_t kInputQuads = 1;
+    static constexpr std::uint32_t kPassesPerLook = 1; ///< More where a pass takes only microseconds.
     static constexpr bool kItemsAreMicroseconds = false;
 
     static double relativeCost(std::uint64_t /*item*/) { return 1; }

@@ -1,4 +1,4 @@
-#include "core/workloads/protocol.hpp"
+#include "core/workloads/item_loop.hpp"
 #include "core/workloads/workload_list.hpp"
 
 namespace qs {
@@ -63,37 +63,37 @@ __device__ bool watchClock(const LaunchArgs& args, Word start) {
     return false;
 }
 
-template <class Workload>
-__device__ bool workThroughItems(const LaunchArgs& args, Word start) {
-    constexpr std::uint32_t kItemsPerPass = kBlockThreads / Workload::kLanes;
-    const std::uint32_t lane = threadIdx.x % Workload::kLanes;
-    std::uint32_t checksum = 0;
-    bool cut = false;
-    for (Word pass = Word{blockIdx.x} * kItemsPerPass; pass < args.count; pass += Word{gridDim.x} * kItemsPerPass) {
-        cut = __syncthreads_or(threadIdx.x == 0 && mustHalt(args, start, deviceNow(), ClockAfterLoad{})) != 0;
-        if (cut)
-            break;
-        const Word index = pass + threadIdx.x / Workload::kLanes;
-        if (index >= args.count)
-            continue;
-        const Word item = (args.first + index) % Workload::kTotalItems;
-        std::uint32_t result = Workload::lane(item, lane, static_cast<const Quad*>(args.input));
-        for (std::uint32_t distance = Workload::kLanes / 2; distance > 0; distance /= 2)
-            result += __shfl_down_sync(~0U, result, distance);
-        checksum ^= result;
-        if (lane == 0)
-            keepSample(args, index, item, result);
+/// Each warp looks for itself, and seldom: a barrier in every pass would cost short passes 7%.
+class HaltWatch {
+public:
+    __device__ HaltWatch(const LaunchArgs& args, Word start) : args_(args), start_(start) {}
+
+    __device__ bool operator()() {
+        constexpr std::uint32_t kCyclesBetweenLooks = 400'000;
+        const auto cycles = static_cast<std::uint32_t>(clock());
+        bool halted = false;
+        // A cached read serves at the start, since a launch begins with an empty cache.
+        if (first_)
+            halted = __ldg(&args_.state->nextPoll) == kHalted;
+        const bool looks = first_ ? blockIdx.x == 0 && threadIdx.x == 0
+                                  : threadIdx.x % 32 == 0 && cycles - lastLook_ > kCyclesBetweenLooks;
+        if (looks)
+            halted = mustHalt(args_, start_, deviceNow(), ClockAfterLoad{});
+        lastLook_ = first_ || looks ? cycles : lastLook_;
+        first_ = false;
+        return __any_sync(~0U, halted) != 0;
     }
-    // Never true, which the compiler cannot know; else it would work out the sampled items alone.
-    if (checksum == args.flags && args.count == 0)
-        args.samples[0] = checksum;
-    __syncthreads();
-    return cut;
-}
+
+private:
+    const LaunchArgs& args_;
+    Word start_;
+    std::uint32_t lastLook_ = 0;
+    bool first_ = true;
+};
 
 template <class Workload>
 __device__ void runChunk(const LaunchArgs& args) {
-    const Word start = threadIdx.x == 0 ? deviceNow() : 0;
+    const Word start = deviceNow();
     if (threadIdx.x == 0 && blockIdx.x == 0)
         publishStart(args, start);
 #ifdef QS_TEST_TRAP_ITEMS
@@ -104,7 +104,7 @@ __device__ void runChunk(const LaunchArgs& args) {
     if constexpr (Workload::kItemsAreMicroseconds)
         cut = watchClock<Workload>(args, start);
     else
-        cut = workThroughItems<Workload>(args, start);
+        cut = __syncthreads_or(workThroughItems<Workload>(args, HaltWatch(args, start))) != 0;
     if (threadIdx.x == 0)
         endBlock(args, start, cut);
 }

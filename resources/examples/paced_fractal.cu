@@ -13,16 +13,19 @@
 
 namespace {
 
-constexpr unsigned kWidth = 4096;
-constexpr unsigned kHeight = 32768;
-constexpr unsigned kMostSteps = 20000;
+constexpr unsigned kWidth = 8192;
+constexpr unsigned kHeight = 8192;
+constexpr unsigned kSamples = 32; // For each pixel: one warp.
+constexpr unsigned kMostSteps = 4000;
 constexpr unsigned kBlock = 256;
 constexpr std::size_t kPixels = std::size_t{kWidth} * kHeight;
 
 __global__ void shadeRows(unsigned short* picture, unsigned firstRow) {
-    const std::size_t pixel = std::size_t{firstRow} * kWidth + std::size_t{blockIdx.x} * kBlock + threadIdx.x;
-    const float x0 = static_cast<float>(pixel % kWidth) * (2.5F / kWidth) - 2.0F;
-    const float y0 = static_cast<float>(pixel / kWidth) * (2.5F / kHeight) - 1.25F;
+    const std::size_t pixel =
+        std::size_t{firstRow} * kWidth + (std::size_t{blockIdx.x} * kBlock + threadIdx.x) / kSamples;
+    const unsigned sample = threadIdx.x % kSamples;
+    const float x0 = static_cast<float>(pixel % kWidth * 8 + sample % 8) * (2.5F / (kWidth * 8)) - 2.0F;
+    const float y0 = static_cast<float>(pixel / kWidth * 4 + sample / 8) * (2.5F / (kHeight * 4)) - 1.25F;
     float x = 0;
     float y = 0;
     unsigned steps = 0;
@@ -31,7 +34,10 @@ __global__ void shadeRows(unsigned short* picture, unsigned firstRow) {
         y = 2 * x * y + y0;
         x = nextX;
     }
-    picture[pixel] = static_cast<unsigned short>(steps);
+    for (unsigned distance = kSamples / 2; distance > 0; distance /= 2)
+        steps += __shfl_down_sync(~0U, steps, distance);
+    if (sample == 0)
+        picture[pixel] = static_cast<unsigned short>(steps / kSamples);
 }
 
 void check(cudaError_t error) {
@@ -67,8 +73,8 @@ int main() {
     unsigned short* picture = nullptr;
     check(cudaMalloc(&picture, kPixels * sizeof *picture));
     const auto launch = [&](std::uint64_t firstRow, std::uint64_t rows) {
-        shadeRows<<<static_cast<unsigned>(rows) * (kWidth / kBlock), kBlock>>>(picture,
-                                                                               static_cast<unsigned>(firstRow));
+        shadeRows<<<static_cast<unsigned>(rows) * (kWidth * kSamples / kBlock), kBlock>>>(
+            picture, static_cast<unsigned>(firstRow));
     };
     launch(0, 1); // Loads the kernel.
 

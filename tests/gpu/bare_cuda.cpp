@@ -2,6 +2,7 @@
 
 #include "core/platform/system_library.hpp"
 #include "core/session/engine_link.hpp"
+#include "core/workloads/protocol.hpp"
 
 #include <QCoreApplication>
 #include <QFile>
@@ -44,13 +45,14 @@ const std::optional<std::string>& BareCuda::whyUnavailable() {
 }
 
 void BareCuda::launchCompute(std::uint64_t items) const {
-    launch(compute_, static_cast<unsigned>(std::min<std::uint64_t>((items + 255) / 256, fullGrid_)), items);
+    LaunchArgs args{};
+    args.count = items;
+    args.sampleShift = sampleShiftFor(items);
+    launch(compute_, static_cast<unsigned>(std::min<std::uint64_t>((items + 255) / 256, fullGrid_)), &args);
 }
 
-void BareCuda::launch(CUfunction function, unsigned blocks, std::uint64_t amount) const {
-    void* output = nullptr;
-    std::array<void*, 2> parameters{&amount, &output};
-    driver.check(driver.LaunchKernel(function, blocks, 1, 1, 256, 1, 1, 0, stream.get(), parameters.data(), nullptr),
+void BareCuda::launch(CUfunction function, unsigned blocks, void* argument) const {
+    driver.check(driver.LaunchKernel(function, blocks, 1, 1, 256, 1, 1, 0, stream.get(), &argument, nullptr),
                  "launching");
 }
 

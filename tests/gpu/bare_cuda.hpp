@@ -18,7 +18,7 @@ public:
     /// Why there is no GPU to test on, if there is none.
     static const std::optional<std::string>& whyUnavailable();
 
-    void launchTimer(std::uint64_t micros) const { launch(timer_, 1, micros); }
+    void launchTimer(std::uint64_t micros) const { launch(timer_, 1, &micros); }
     void launchCompute(std::uint64_t items) const;
     [[nodiscard]] std::uint64_t fullGridItems() const { return std::uint64_t{256} * fullGrid_; }
     void synchronize() const { driver.check(driver.StreamSynchronize(stream.get()), "waiting"); }
@@ -28,7 +28,7 @@ public:
     Owned<CUstream> stream{nullptr, driver.StreamDestroy};
 
 private:
-    void launch(CUfunction function, unsigned blocks, std::uint64_t amount) const;
+    void launch(CUfunction function, unsigned blocks, void* argument) const;
 
     CUfunction timer_ = nullptr;
     CUfunction compute_ = nullptr;

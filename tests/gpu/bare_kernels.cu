@@ -1,8 +1,11 @@
 // Kernels with no stamps and no deadline: what QueueScope's own are compared with.
 
 #include "core/workloads/compute.hpp"
+#include "core/workloads/item_loop.hpp"
 
-extern "C" __global__ void bare_timer(unsigned long long micros, unsigned* /*output*/) {
+__device__ qs::Word samples[qs::kSampleSlots];
+
+extern "C" __global__ void bare_timer(unsigned long long micros) {
     if (threadIdx.x > 0)
         return;
     unsigned long long start;
@@ -13,10 +16,7 @@ extern "C" __global__ void bare_timer(unsigned long long micros, unsigned* /*out
     while (now - start < micros * 1000);
 }
 
-extern "C" __global__ void __launch_bounds__(256) bare_compute(unsigned long long items, unsigned* output) {
-    unsigned checksum = 0;
-    for (unsigned long long item = blockIdx.x * 256ULL + threadIdx.x; item < items; item += gridDim.x * 256ULL)
-        checksum ^= qs::ComputeWorkload::lane(item, 0, nullptr);
-    if (checksum == 1 && output != nullptr)
-        *output = checksum;
+extern "C" __global__ void __launch_bounds__(qs::kBlockThreads) bare_compute(qs::LaunchArgs args) {
+    args.samples = samples;
+    qs::workThroughItems<qs::ComputeWorkload>(args, [] { return false; });
 }
