@@ -14,7 +14,7 @@ QString pathOf(const std::optional<std::string>& typed) {
 void checkOutputs(const Arguments& arguments) {
     QStringList named{pathOf(arguments.plan)};
     for (const std::string& word : arguments.words)
-        named << pathOf(word);
+        named << pathOf(word) << pathOf(word.substr(0, word.rfind('#'))); // compare takes FILE#SEGMENT.
     if (const auto kernel = arguments.settings.find("kernel"); kernel != arguments.settings.end())
         named << pathOf(kernel->second);
     for (const auto& output : {arguments.output, arguments.csv, arguments.trace, arguments.html, arguments.jsonOut}) {

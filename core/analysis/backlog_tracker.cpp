@@ -31,10 +31,16 @@ Nanos BacklogTracker::asAsked(std::uint64_t deepestQueue) const {
 
 Nanos BacklogTracker::onSlowerCard(const Launch& launch, Nanos gpuTime) {
     const Nanos worked = launch.call.begin - std::exchange(lastCall_, launch.call.end);
-    const bool waited = std::exchange(waitedSinceLastCall_, launch.wait.has_value());
-    const Nanos carried = waited ? 0ns : std::max<Nanos>(slowBacklog_ - std::max<Nanos>(worked, 0ns), 0ns);
+    const Nanos carried =
+        waitedSinceLastCall_ ? 0ns : std::max<Nanos>(slowBacklog_ - std::max<Nanos>(worked, 0ns), 0ns);
     return slowBacklog_ = std::max(scaled(unfinished_, slower_), std::min(plus(carried, scaled(gpuTime, slower_)),
                                                                           scaled(longest_, slower_ * queueLaunches_)));
+}
+
+bool BacklogTracker::heldTheHostBack(Span wait) {
+    constexpr Nanos kClockError = 10us;
+    passTime(wait.begin);
+    return unfinished_ == 0ns || ends_.earliest() <= wait.end + kClockError;
 }
 
 void BacklogTracker::add(const Launch& launch, Nanos gpuTime, std::optional<Nanos> end, std::uint64_t deepestQueue,
@@ -48,6 +54,9 @@ void BacklogTracker::add(const Launch& launch, Nanos gpuTime, std::optional<Nano
     if (launch.wait)
         ownWaits_.push(launch.wait->end, total_);
     peak.offer(slower_ > 1 ? onSlowerCard(launch, gpuTime) : asAsked(deepestQueue), launch.call.begin);
+
+    if (slower_ > 1)
+        waitedSinceLastCall_ = launch.wait && heldTheHostBack(*launch.wait);
 
     if (launch.guardWait) {
         passTime(launch.guardWait->begin);

@@ -20,6 +20,8 @@ private:
 
     /// The same for a slower card, which would fall behind a host that is as fast as before.
     Nanos onSlowerCard(const Launch& launch, Nanos gpuTime);
+    /// A wait that returned with work unfinished, and saw none of it end, was for something else.
+    bool heldTheHostBack(Span wait);
 
     double queueLaunches_;
     double slower_;

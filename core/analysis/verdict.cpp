@@ -59,6 +59,19 @@ Judgement judgeRisk(const Segment& segment, Nanos exposure, Nanos limit) {
                         shareOf(exposure, limit), marginRule(watchdog))};
 }
 
+/// Whether the run ended before it met the worst that its settings lead to.
+bool endedBeforeItsWorst(const Segment& segment) {
+    const SegmentPlan& plan = segment.plan;
+    if (std::holds_alternative<Adaptive>(plan.settings.chunk))
+        return false;
+    return (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems) ||
+           (segment.figures.guardWaits.count > 0 && segment.endedBy(SegmentEnding::Interrupted));
+}
+
+Nanos predictedExposure(const SegmentPlan& plan) {
+    return std::max(plan.predictedWorst, plan.watchdog.batched ? plan.predictedBacklog : 0ns);
+}
+
 std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
     if (run.state.lostRecords > 0)
@@ -93,7 +106,7 @@ std::optional<Nanos> safeExposure(const Watchdog& watchdog) {
 std::optional<Peak> exposureOf(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
     if (segment.endedBy(SegmentEnding::Refused))
-        return Peak{std::max(plan.predictedWorst, plan.watchdog.batched ? plan.predictedBacklog : 0ns), plan.begin};
+        return Peak{predictedExposure(plan), plan.begin};
     const Peak longest{scaled(segment.figures.longestKernel.value, plan.slower), segment.figures.longestKernel.at};
     const Peak& peak = plan.watchdog.batched ? segment.figures.backlog : longest;
     return peak.value > 0ns ? std::optional(peak) : std::nullopt;
@@ -107,6 +120,11 @@ Judgement judgeSegment(const Run& run, std::size_t index) {
     const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
     if (watchdog.limit && exposure >= safeExposure(watchdog))
         return judgeRisk(segment, exposure, *watchdog.limit);
+    if (const Nanos predicted = predictedExposure(segment.plan);
+        watchdog.limit && predicted >= safeExposure(watchdog) && endedBeforeItsWorst(segment))
+        return {Verdict::AtRisk,
+                fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
+                            formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};
     if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
         return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
     if (const auto gap = gapInEvidence(run, index))

@@ -4,6 +4,7 @@
 #include "core/check/check_words.hpp"
 #include "core/check/trimming.hpp"
 #include "core/recording/run_parts.hpp"
+#include "core/settings/setting_table.hpp"
 #include "core/tune/tune.hpp"
 #include "core/watch/watch.hpp"
 
@@ -70,6 +71,7 @@ public:
         const Run& run = lab_.current().run;
         result_.judgement = judgeRun(run);
         result_.watched = true;
+        result_.obstacle = run.state.watch ? run.state.watch->gap : "";
         if (!run.segments.empty())
             result_.focus = Focus{lab_.current().index, 0};
     }
@@ -118,10 +120,17 @@ private:
         Trial first = lab_.measure(settings);
         if (first.refused())
             return first;
-        if (!std::holds_alternative<Adaptive>(settings.chunk))
-            return lab_.measure(sampling(asShipped, first.segment.plan, first.segment.plan.items, 1500ms));
-        settings = asShipped;
-        settings.duration = 1500ms;
+        if (std::holds_alternative<Adaptive>(settings.chunk)) {
+            settings = asShipped;
+            settings.duration = 1500ms;
+            return lab_.measure(settings);
+        }
+        const SegmentPlan& calibration = first.segment.plan;
+        settings = sampling(asShipped, calibration, calibration.items, 1500ms);
+        // A user's job ends with its range, so no more than that can pile up.
+        const std::uint64_t job = (calibration.totalItems + calibration.items - 1) / calibration.items;
+        if (!settings.kernel.empty() && settings.syncEvery.value_or(job) * (settings.ahead + 1) >= job)
+            settings.launches = std::min(settings.launches.value(), job);
         return lab_.measure(settings);
     }
 
@@ -136,25 +145,38 @@ private:
             result_.judgement = {
                 Verdict::AtRisk,
                 "At risk: with its costliest chunks, the work would come too close to the watchdog's limit."};
-        if (result_.judgement->verdict != Verdict::AtRisk || !tuned.advice)
-            return;
+        if (result_.judgement->verdict == Verdict::CannotTell && theirs.refused())
+            result_.obstacle = "the work is too long to be tried at its present size";
+        if (result_.judgement->verdict == Verdict::AtRisk && watchdog.limit)
+            result_.advice = findSafeSize(tuned.advice.value_or(seen));
+    }
 
+    /// Only a size that has run safely is advised.
+    std::optional<Advice> findSafeSize(Advice basis) {
+        constexpr int kTries = 4;
+        const Watchdog& watchdog = result_.machine.watchdog;
+        const Nanos safe = safeExposure(watchdog).value();
         // The size alone should be enough to change, where their way of waiting allows one.
-        result_.advice = tuned.advice;
-        if (!plan_.settings.syncEvery)
-            return;
+        Settings settings =
+            plan_.settings.syncEvery ? plan_.settings : withChanges(plan_.settings, "sync=event sync_every=1 ahead=1");
         const double inFlight =
-            watchdog.batched ? static_cast<double>(*plan_.settings.syncEvery * (plan_.settings.ahead + 1)) : 1;
-        const Nanos aim = std::min<Nanos>(scaled(safeExposure(watchdog).value_or(500ms) / 3, 1 / inFlight),
-                                          std::max<Nanos>(tuned.advice->worstChunk, 10ms));
-        Settings smaller = plan_.settings;
-        smaller.chunk = std::bit_floor(static_cast<std::uint64_t>(
-            std::max(1.0, static_cast<double>(tuned.advice->items) * ratio(aim, tuned.advice->worstChunk))));
-        lab_.progress(0.5, "The size to use");
-        const Trial proof = measureAt(smaller);
-        if (const Advice advice = adviceFrom(proof, watchdog);
-            !proof.refused() && advice.exposure < safeExposure(watchdog))
-            result_.advice = advice;
+            watchdog.batched ? static_cast<double>(settings.syncEvery.value() * (settings.ahead + 1)) : 1;
+        // A laptop's clock may drop only after the check has ended.
+        const Nanos aim = std::min<Nanos>(scaled(safe / (watchdog.battery ? 8 : 3), 1 / inFlight), 40ms);
+        for (int attempt = 0; attempt < kTries; ++attempt) {
+            lab_.progress(0.5, "The size to use");
+            const double share = std::min(ratio(aim, basis.worstChunk), attempt == 0 ? 1 : 0.5);
+            settings.chunk =
+                std::bit_floor(static_cast<std::uint64_t>(std::max(1.0, static_cast<double>(basis.items) * share)));
+            const Trial proof = measureAt(settings);
+            basis = adviceFrom(proof, watchdog);
+            const bool lastChance = basis.items == 1 || attempt + 1 == kTries;
+            if (!proof.refused() && basis.exposure < (lastChance ? safe : safe / 2))
+                return basis;
+            if (lastChance)
+                break;
+        }
+        return std::nullopt;
     }
 
     Lab& lab_;

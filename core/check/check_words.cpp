@@ -16,11 +16,15 @@ std::string factValue(const Machine& machine, std::string_view id) {
 }
 
 std::string sentenceFor(Verdict verdict, const CheckResult& result, const Plan& plan) {
-    const std::string work = plan.vendor.empty() ? "the program's work" : "the work of " + plan.vendor + "'s program";
+    const bool standIn = plan.program.isEmpty() && plan.settings.kernel.empty();
+    const std::string work = std::string(standIn ? "test work that stands in for " : "the work of ") +
+                             (plan.vendor.empty() ? "the program" : plan.vendor + "'s program");
     if (verdict == Verdict::AtRisk)
         return fmt::format(
             "At risk: {} keeps this PC's graphics card busy for too long at a time, so the system may stop it.",
             plan.ownWork ? work : "even the test work");
+    if (verdict == Verdict::Safe && !result.machine.watchdog.loweredTo(plan.settings.limit).limit)
+        return "Safe: this PC sets its graphics card no time limit, so the system will not stop long work.";
     if (verdict == Verdict::Safe)
         return plan.ownWork ? fmt::format("Safe: this PC's graphics card handles {} with time to spare.", work)
                             : "Safe: this PC's graphics card handled the test work with time to spare, though no "

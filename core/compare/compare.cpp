@@ -104,9 +104,13 @@ std::optional<std::uint64_t> safeItems(const Subject& subject) {
     const double items =
         static_cast<double>(segment.plan.items) * std::min(1.0, ratio(safeExposure(watchdog).value() / 2, worst));
     if (const Report* check = subject.recording->mainReport();
-        check != nullptr && check->id == "check" && check->advice)
-        return check->advice->syncEvery == segment.plan.settings.syncEvery ? std::optional(check->advice->items)
-                                                                           : std::nullopt;
+        check != nullptr && check->id == "check" && check->verdict == Verdict::AtRisk) {
+        const std::optional<Advice>& proved = check->advice;
+        const Settings& settings = segment.plan.settings;
+        return proved && proved->syncEvery == settings.syncEvery && proved->ahead == settings.ahead
+                   ? std::optional(proved->items)
+                   : std::nullopt;
+    }
     return items >= 1 && segment.plan.settings.syncEvery
                ? std::optional(static_cast<std::uint64_t>(std::min(items, 1e18)))
                : std::nullopt;

@@ -202,8 +202,8 @@ void TapDecoder::finish(Nanos time, Recorder& recorder) {
         facts_.notes.push_back(
             fmt::format("{} processes launched kernels. Their work is added up; the CPU figure is the first one's.",
                         launchers_.size()));
-    facts_.notes.emplace_back(
-        "CPU figures cover the whole process and include the tap. Copies and memsets are not covered.");
+    facts_.notes.emplace_back("CPU figures cover the whole process and include the tap. Not covered: copies, memsets, "
+                              "and processes that start CUDA after the program has exited.");
     if (!run_.segments.empty())
         recorder.take(
             {RecordType::SegmentEnd,

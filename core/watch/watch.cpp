@@ -59,10 +59,13 @@ std::optional<std::string> follow(Lab& lab, const WatchOrder& order, QProcess& p
     // After Ctrl-C the program has had the signal too, and may be about to exit.
     std::optional<Nanos> stoppedAt;
     const Nanos began = monotonicNow();
+    Nanos lastHeard = began - 1s;
     for (bool exited = false;;) {
         const bool busy = writer.pump();
         const Nanos now = monotonicNow();
-        if (exited && !busy)
+        lastHeard = busy ? now : lastHeard;
+        // A child may outlive the program, and its tap reports several times a second.
+        if (exited && !busy && (stoppedAt || now - lastHeard > 500ms))
             return stoppedAt ? std::optional<std::string>("watching was stopped") : std::nullopt;
         stoppedAt = stoppedAt || !lab.control().stopped() ? stoppedAt : now;
         if (stoppedAt && now - *stoppedAt > 300ms)
@@ -72,6 +75,8 @@ std::optional<std::string> follow(Lab& lab, const WatchOrder& order, QProcess& p
         if (now - began > order.longest || lab.current().run.launches() > order.mostLaunches)
             return fmt::format("only the first {} of the program's run were watched", formatDuration(now - began));
         lab.progress(ratio(now - began, order.longest), formatCount(lab.current().run.launches()) + " launches");
+        if (exited && !busy)
+            preciseSleep(5ms);
         exited = exited || program.waitForFinished(busy ? 0 : 5);
     }
 }
@@ -144,6 +149,9 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
         WatchFacts& facts = stored.run.state.watch.value();
         if (program->state() == QProcess::NotRunning && program->exitStatus() == QProcess::NormalExit)
             facts.exitCode = program->exitCode();
+        if (facts.exitCode.value_or(0) != 0 && facts.gap.empty())
+            facts.gap = fmt::format("{} failed with status {}, so it may not have done all of its work", facts.program,
+                                    *facts.exitCode);
         if (!qEnvironmentVariableIsEmpty(kInjectionVariable))
             facts.gap = "another profiler is attached through CUDA_INJECTION64_PATH, and CUDA allows only one";
         facts.gap = cutShort.value_or(facts.gap);

@@ -64,6 +64,7 @@ TEST(Csv, NothingIsOverwrittenUnaskedAndACancelLeavesNoHalfFile) {
 
 TEST(Text, ARecordingCannotSteerTheTerminal) {
     qs::Run run;
+    run.machine.device.id = "cuda:0";
     run.machine.device.name = "GPU\x1b[2J\nVerdict: Safe";
     EXPECT_THAT(runText(run), HasSubstr("GPU?[2J?Verdict"));
 }

@@ -1,3 +1,4 @@
+#include "core/analysis/backlog_tracker.hpp"
 // The fixtures were captured on an H100 with tests/gpu/capture_tap.cpp.
 
 #include "core/analysis/verdict.hpp"
@@ -79,6 +80,24 @@ TEST(Tap, ThreadsStreamsAndGraphsAreCountedAndASlowerCardIsJudged) {
     EXPECT_THAT(run.kernels, testing::Contains("CUDA graph"));
     EXPECT_EQ(judgeRun(run).verdict, Verdict::Safe);
     EXPECT_EQ(judgeRun(decoded(captured("mixed"), 100)).verdict, Verdict::AtRisk);
+}
+
+TEST(SlowerCard, OnlyAWaitThatHoldsTheHostBackClearsTheBacklog) {
+    const auto peakWithWaitsOf = [](Nanos length) {
+        SegmentPlan plan;
+        plan.slower = 100;
+        BacklogTracker tracker(plan);
+        Peak peak;
+        for (Nanos at{}; at < 100ms; at += 2ms) {
+            Launch launch;
+            launch.call = {at, at + 5us};
+            launch.wait = Span{at + 6us, at + 6us + length};
+            tracker.add(launch, 1ms, at + 1010us, 1, peak);
+        }
+        return peak.value;
+    };
+    EXPECT_EQ(peakWithWaitsOf(1020us), 100ms);
+    EXPECT_GT(peakWithWaitsOf(2us), 4s);
 }
 
 TEST(Tap, WhatWasNotSeenIsSaidAndIsNeverClean) {

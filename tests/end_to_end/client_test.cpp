@@ -57,6 +57,15 @@ TEST_F(Watch, ARiskGivesExitCodeOneAndASafeProgramZero) {
     EXPECT_EQ(cli("watch --limit 2s --slower 100 -- " + replayOf("mixed")).exitCode, 1);
 }
 
+TEST_F(Watch, AProgramThatFailsIsNeverCalledSafe) {
+    QProcess watcher;
+    watcher.start(besideTests("queuescope"),
+                  {"watch", "--limit", "2s", "--", "sh", "-c", QString::fromStdString(replayOf("mixed") + "; exit 3")});
+    const Finished run = awaitExit(watcher);
+    EXPECT_EQ(run.exitCode, 6);
+    EXPECT_THAT(run.err, HasSubstr("Cannot tell: sh failed with status 3"));
+}
+
 TEST_F(Watch, WhatKeepsItFromSeeingIsNamed) {
     EXPECT_THAT(cli("watch -- " + standInProgram() + " inject").err, HasSubstr("CUPTI"));
     EXPECT_EQ(cli("watch -- /no/such/program").exitCode, 2);
@@ -83,11 +92,19 @@ TEST(RoundTrip, AtRiskWithASizeThenSafeWithIt) {
     EXPECT_THAT(comparison["sentence"].toString().toStdString(),
                 testing::AllOf(HasSubstr("The worst is before.qscope"), HasSubstr("is safe on all")));
 
+    EXPECT_THAT(cli("compare before.qscope#0 after.qscope --csv before.qscope --force").err, HasSubstr("twice"));
+
     ASSERT_EQ(cli("export before.qscope --html a.html").exitCode, 0);
     const std::string page = readFile(scratch("a.html"));
     EXPECT_LT(page.find("<h1>At risk"), page.find("<h2>"));
     EXPECT_THAT(page, testing::AllOf(HasSubstr("Acme &lt;b&gt;"), HasSubstr("Simulated"),
                                      testing::Not(testing::ContainsRegex("<script|Acme <b>|src=|href="))));
+}
+
+TEST(OwnKernel, ARunThatEndsBeforeTheCostlyItemsIsJudgedByThemToo) {
+    const Finished run = cli("run --device sim:laptop --chunk 1024 --sync-every 4 --launches 8 --kernel " +
+                             besideTests("examples/rows.json").toStdString());
+    EXPECT_THAT(run.out, HasSubstr("At risk: further on"));
 }
 
 TEST(Compare, SaysBetterWorseOrNoClearDifference) {

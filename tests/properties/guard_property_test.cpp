@@ -142,8 +142,14 @@ TEST(GuardCost, SafeSettingsKeepTheirThroughputAndAreTrulySafe) {
         settings.unguarded = true;
         const VirtualRun unguarded(pc, settings);
 
-        const double kept = ratio(unguarded.run.segments[0].span().length(),
-                                  guarded.run.segments.back().end - guarded.run.segments[0].plan.begin);
+        // A graph replays the same items, so graphs of different lengths do different work.
+        const auto throughput = [](const qs::Run& run) {
+            double work = 0;
+            for (const Segment& segment : run.segments)
+                work += segment.close.value().workDone;
+            return work / toSeconds(run.segments.back().end - run.segments[0].plan.begin);
+        };
+        const double kept = throughput(guarded.run) / throughput(unguarded.run);
         worst = std::min(worst, kept);
         RC_ASSERT(kept >= 0.95);
         RC_ASSERT(toSeconds(unguarded.longestBatch) <= toSeconds(pc.watchdog) / 4 * 1.05);
