@@ -18,7 +18,7 @@ require_every_gpu_generation() {
 }
 
 pack_source() {
-    sources | tar --transform "s|^|$name/|" --owner=0 --group=0 -czf build/queuescope-source.tar.gz -T -
+    sources . | tar --transform "s|^|$name/|" --owner=0 --group=0 -czf build/queuescope-source.tar.gz -T -
 }
 
 pack_linux() {
@@ -43,6 +43,7 @@ add_windows_notices() {
 }
 
 # The uninstaller removes exactly what was installed, and so never a user's own files.
+# shellcheck disable=SC2016 # $INSTDIR is for NSIS to expand.
 write_removal_list() {
     (cd "$1" && find . -mindepth 1 -depth -printf '%y %P\n') |
         sed -e 's|/|\\|g' -e 's|^f \(.*\)|Delete "$INSTDIR\\\1"|' -e 's|^d \(.*\)|RMDir "$INSTDIR\\\1"|' >"$2"

@@ -95,7 +95,7 @@ need_windows_libraries() {
         fetch_source "$package"
         (
             unset CMAKE_CXX_COMPILER_LAUNCHER LIBRARY_PATH
-            cd "$windows_sources/$package"
+            cd "$windows_sources/$package" || exit
             "build_$package"
             cp source/debian/copyright "$windows_prefix/notices/$package.txt"
             rm -rf source build

@@ -44,7 +44,7 @@ std::vector<Subject> subjectsOf(const QStringList& sources) {
             subjects.push_back(subjectAt(recording, name, picked));
         } else if (sources.size() == 1) {
             for (std::size_t index = 0; index < stored.run.segments.size(); ++index)
-                subjects.push_back(subjectAt(recording, name, index));
+                subjects.push_back(subjectAt(recording, "setting ", index));
         } else {
             const bool answersForItself = recording->mainReport() != nullptr && recording->mainReport()->verdict;
             subjects.push_back({name, recording, &stored,

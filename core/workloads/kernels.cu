@@ -66,16 +66,17 @@ __device__ bool watchClock(const LaunchArgs& args, Word start) {
 /// Each warp looks for itself, and seldom: a barrier in every pass would cost short passes 7%.
 class HaltWatch {
 public:
-    __device__ HaltWatch(const LaunchArgs& args, Word start) : args_(args), start_(start) {}
+    __device__ HaltWatch(const LaunchArgs& args, Word start, bool headStart)
+        : args_(args), start_(start), headStart_(headStart) {}
 
     __device__ bool operator()() {
         constexpr std::uint32_t kCyclesBetweenLooks = 400'000;
         const auto cycles = static_cast<std::uint32_t>(clock());
         bool halted = false;
         // A cached read serves at the start, since a launch begins with an empty cache.
-        if (first_)
+        if (first_ && !headStart_)
             halted = __ldg(&args_.state->nextPoll) == kHalted;
-        const bool looks = first_ ? blockIdx.x == 0 && threadIdx.x == 0
+        const bool looks = first_ ? blockIdx.x == gridDim.x / 2 && threadIdx.x == 32
                                   : threadIdx.x % 32 == 0 && cycles - lastLook_ > kCyclesBetweenLooks;
         if (looks)
             halted = mustHalt(args_, start_, deviceNow(), ClockAfterLoad{});
@@ -87,9 +88,16 @@ public:
 private:
     const LaunchArgs& args_;
     Word start_;
+    bool headStart_;
     std::uint32_t lastLook_ = 0;
     bool first_ = true;
 };
+
+/// In a launch of one short pass, a warp of each block works while the others ask whether to halt.
+template <class Workload>
+__device__ bool hasHeadStart(const LaunchArgs& args) {
+    return Workload::kPassesPerLook > 1 && args.count <= Word{gridDim.x} * kBlockThreads && threadIdx.x < 32;
+}
 
 template <class Workload>
 __device__ void runChunk(const LaunchArgs& args) {
@@ -104,7 +112,8 @@ __device__ void runChunk(const LaunchArgs& args) {
     if constexpr (Workload::kItemsAreMicroseconds)
         cut = watchClock<Workload>(args, start);
     else
-        cut = __syncthreads_or(workThroughItems<Workload>(args, HaltWatch(args, start))) != 0;
+        cut = __syncthreads_or(
+                  workThroughItems<Workload>(args, HaltWatch(args, start, hasHeadStart<Workload>(args)))) != 0;
     if (threadIdx.x == 0)
         endBlock(args, start, cut);
 }

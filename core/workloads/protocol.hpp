@@ -127,21 +127,22 @@ QS_DEVICE Word& ownEnd(const LaunchArgs& args) {
     return streamState(args).ends[args.flags & OddLaunch];
 }
 
-QS_DEVICE void publishEnd(const LaunchArgs& args, Word& end) {
+/// Returns how many launches the stream has started.
+QS_DEVICE Word publishEnd(const LaunchArgs& args, Word& end) {
     const Word started = loadWord(streamState(args).started);
     storeWord(args.stamps[(started - 1) & args.slotMask].end, loadWord(end));
     storeWord(end, 0);
+    return started;
 }
 
-QS_DEVICE void publishPrevious(const LaunchArgs& args) {
-    publishEnd(args, streamState(args).ends[~args.flags & OddLaunch]);
+QS_DEVICE Word publishPrevious(const LaunchArgs& args) {
+    return publishEnd(args, streamState(args).ends[~args.flags & OddLaunch]);
 }
 
 /// Called by one thread of a launch.
 QS_DEVICE void publishStart(const LaunchArgs& args, Word start) {
-    const Word index = loadWord(streamState(args).started);
-    if ((args.flags & PublishPrevious) != 0)
-        publishPrevious(args);
+    const Word index =
+        (args.flags & PublishPrevious) != 0 ? publishPrevious(args) : loadWord(streamState(args).started);
     storeWord(args.stamps[index & args.slotMask].start, start);
     storeWord(streamState(args).started, index + 1);
 }

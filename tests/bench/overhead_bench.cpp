@@ -51,7 +51,7 @@ void timePerLaunch(Lab& lab, const BareCuda& bare) {
     for (const Loop& loop : kLoops) {
         std::vector<double> ratios;
         std::vector<double> bares;
-        for (int round = 0; round < 9; ++round)
+        for (int round = 0; round < 21; ++round)
             ratios.push_back(microsOf(lab.measure(test::settingsFrom(settingsFor(bare, loop))).segment) /
                              bares.emplace_back(bareMicros(bare, loop)));
         row(fmt::format("{} (bare {} us)", loop.label, withSpread(bares, 2).substr(0, 5)), withSpread(ratios));
@@ -80,7 +80,7 @@ void cpuFigures(Lab& lab, const BareCuda& bare) {
     for (const SyncMode* mode : syncModes()) {
         std::vector<double> differences;
         double own = 0;
-        for (int round = 0; round < 3; ++round)
+        for (int round = 0; round < 5; ++round)
             differences.push_back(
                 lab.measure(test::settingsFrom("workload=timer chunk=2ms launches=150 sync=" + std::string(mode->name)))
                     .figures()
@@ -95,7 +95,7 @@ void windowAgainstHeadless(const std::string& settings, const char* label) {
     app.window->resize(1920, 1080);
     app.window->controls().setSettings(test::settingsFrom(settings));
     std::vector<double> ratios;
-    for (int round = 0; round < 5; ++round) {
+    for (int round = 0; round < 15; ++round) {
         app.click("start");
         test::eventually([&] { return !app.window->running(); });
         Session headless({"cuda:0", test::settingsFrom(settings)}, {}, false);

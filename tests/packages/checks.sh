@@ -3,6 +3,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 work=$(mktemp -d)
 passed=0
 

@@ -186,7 +186,7 @@ done
 set_value TdrLevel REG_DWORD 0
 check "TdrLevel 0 removes no limit" tdr_reads '.limit_ms == 2000 and (.facts.tdr_level.value | contains("detection off"))'
 set_value TdrLevel REG_DWORD 1
-echo '{"program": "C:/windows/system32/cmd.exe", "args": ["/c", "mkdir", "C:\\started"]}' >watch.json
+printf '%s\n' '{"program": "C:/windows/system32/cmd.exe", "args": ["/c", "mkdir", "C:\\started"]}' >watch.json
 quietly queuescope check --plan watch.json --allow-watch -o level1.qscope || true
 check "with TdrLevel 1 a check says why it watches nothing" grep -q 'set to crash at the first graphics timeout' output
 check "and the program was not started" test ! -e "$drive/started"

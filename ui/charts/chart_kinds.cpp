@@ -68,7 +68,7 @@ void drawGpu(const ChartCanvas& canvas, Frame frame) {
         canvas.rule(toMicros(*limit), "watchdog limit " + toQt(formatDuration(*limit)), theme().danger, true);
         canvas.rule(toMicros(safe), "safe under " + toQt(formatDuration(safe)), theme().warning, false);
     } else {
-        canvas.rule(toMicros(kWindowsLimit), "no watchdog here; Windows allows 2 s", theme().faintText, false);
+        canvas.rule(toMicros(kWindowsLimit), "Windows allows 2 s", theme().faintText, false);
     }
     canvas.points(frame.data.of(Trace::GpuTime), theme().gpu);
 }

@@ -155,7 +155,7 @@ void ChartStack::present(ChartFrame frame, Span view, std::optional<Pointer> poi
         const ValueRange range = chartKinds()[index].range(frame_);
         QCPAxis* value = panels_[index]->axis(QCPAxis::atLeft);
         value->setRange(range.low, range.high);
-        value->ticker()->setTickCount(std::max(2, panels_[index]->height() / 24));
+        value->ticker()->setTickCount(std::max(1, panels_[index]->height() / 24));
         panels_[index]->axis(QCPAxis::atBottom)->setRange(toSeconds(view.begin), toSeconds(view.end));
     }
     replot(rpQueuedRefresh);

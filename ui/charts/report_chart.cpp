@@ -10,6 +10,7 @@
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QRegularExpression>
 #include <QScatterSeries>
 
 namespace qs::ui {
@@ -18,6 +19,15 @@ namespace {
 /// Qt Charts reads its labels as markup.
 QString asMarkup(std::string_view text) {
     return toQt(text).toHtmlEscaped();
+}
+
+/// Qt Charts hides a label that would touch its neighbour, so long ones are broken into lines.
+QString barLabel(std::string_view text) {
+    static const QRegularExpression line(R"(\S.{0,12}(?=\s|$)|\S{13})");
+    QStringList lines;
+    for (const QRegularExpressionMatch& match : line.globalMatch(toQt(text)))
+        lines << match.captured().toHtmlEscaped();
+    return lines.join("<br>");
 }
 
 /// Times are plotted as logarithms on a plain axis, which lets that axis carry labels with units.
@@ -84,7 +94,7 @@ QAbstractAxis* addBars(QChart& chart, const Report& report, std::size_t column) 
     QStringList labels;
     QStringList names;
     for (const ReportRow& row : report.rows) {
-        labels << asMarkup(row.label);
+        labels << barLabel(row.label);
         names << asMarkup(row.series);
     }
     labels.removeDuplicates();
@@ -96,7 +106,7 @@ QAbstractAxis* addBars(QChart& chart, const Report& report, std::size_t column) 
         set->append(QList<qreal>(labels.size(), 0));
         for (const ReportRow& row : report.rows)
             if (asMarkup(row.series) == name && row.cells[column].value)
-                set->replace(static_cast<int>(labels.indexOf(asMarkup(row.label))),
+                set->replace(static_cast<int>(labels.indexOf(barLabel(row.label))),
                              plotted(row.cells[column].value->median, report.columns[column].unit));
         bars->append(set);
     }
@@ -109,7 +119,7 @@ QAbstractAxis* addBars(QChart& chart, const Report& report, std::size_t column) 
     axis->append(labels);
     axis->setGridLineVisible(false);
     axis->setTruncateLabels(false);
-    axis->setLabelsAngle(labels.join("").size() > 45 ? -25 : 0);
+    axis->setLabelsAngle(labels.size() > 5 ? -90 : 0);
     return axis;
 }
 
@@ -146,7 +156,7 @@ QWidget* makeReportChart(const Report& report, std::size_t column, bool withLege
     chart.setTitleBrush(theme().text);
     chart.setBackgroundBrush(theme().panel);
     chart.setBackgroundRoundness(0);
-    chart.setMargins({4, 4, 8, 0});
+    chart.setMargins({4, 4, line ? 26 : 8, 0});
     chart.layout()->setContentsMargins(0, 0, 0, 0);
     chart.legend()->setVisible(withLegend && !line && !report.rows.front().series.empty());
     chart.legend()->setAlignment(Qt::AlignRight);
