@@ -52,10 +52,14 @@ def main() -> int:
     build, passed = (Path(argument).resolve() for argument in sys.argv[1:3])
     passed.mkdir(parents=True, exist_ok=True)
     inputs = headers_by_source(build)
-    commands = {Path(unit["file"]): unit["command"] for unit in json.loads((build / "compile_commands.json").read_text())}
+    commands = {
+        Path(unit["file"]): unit["command"] for unit in json.loads((build / "compile_commands.json").read_text())
+    }
     sources = [source for source in commands if source.is_relative_to(ROOT) and not source.is_relative_to(build)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda source: passes(source, commands[source], inputs[source], build, passed), sources))
+        results = list(
+            pool.map(lambda source: passes(source, commands[source], inputs[source], build, passed), sources)
+        )
     print(f"clang-tidy: {results.count(True)} of {len(results)} files are clean")
     return 0 if results and all(results) else 1
 

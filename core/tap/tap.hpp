@@ -4,6 +4,10 @@
 #include "core/stream/ring.hpp"
 #include "core/tap/tap_records.hpp"
 
+#ifdef __MINGW32__
+// CUPTI packs its records with MSVC's form of pragma.
+#define __pragma(text) _Pragma(#text)
+#endif
 #include <cupti.h>
 
 #define QS_CUPTI_FUNCTIONS(X)                                                                                          \
