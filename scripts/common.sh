@@ -84,7 +84,7 @@ need_build_tools() {
     export CMAKE_CXX_COMPILER_LAUNCHER=ccache
 }
 
-need_lint_tools() { need_packages clang-format-16 clang-tidy-16 shellcheck; }
+need_lint_tools() { need_packages clang-format-16 shellcheck; }
 
 # sources [PATTERN...]: the project's files, committed or not.
 sources() { comm -23 <(git ls-files --cached --others --exclude-standard "$@" | sort -u) <(git ls-files --deleted | sort -u); }

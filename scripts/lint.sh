@@ -20,7 +20,10 @@ sources '*.py' | xargs "$cache/python/bin/ruff" format --check --quiet
 sources '*.py' | xargs "$cache/python/bin/mypy" --strict --ignore-missing-imports
 
 say "clang-tidy"
-"$cache/python/bin/python" scripts/tidy.py build "$cache/tidy-passed"
+# From version 22 it skips system headers, which makes it seven times faster than Debian's.
+need_conda clang-tools clang-tools=22.1 clang=22.1
+tidy=$cache/clang-tools/bin/clang-tidy
+"$cache/python/bin/python" scripts/tidy.py "$tidy" build "$cache/tidy-passed"
 
 # These are not in the Linux build, so they are read against MinGW's headers.
 say "clang-tidy, Windows sources"
@@ -28,7 +31,7 @@ need_conda mingw gxx_impl_win-64=13.4
 mingw=$cache/mingw
 headers=$(echo "$mingw"/lib/gcc/x86_64-w64-mingw32/*/include/c++)
 qt=$(qtpaths6 --query QT_INSTALL_HEADERS)
-sources '*_windows.cpp' | xargs -P "$(nproc)" -I{} clang-tidy-16 --quiet {} -- -std=c++20 -I. -DNOMINMAX -D_WIN32_WINNT=0x0A00 \
+sources '*_windows.cpp' | xargs -P "$(nproc)" -I{} "$tidy" --quiet {} -- -std=c++20 -I. -DNOMINMAX -D_WIN32_WINNT=0x0A00 \
     --target=x86_64-w64-mingw32 -isystem "$headers" -isystem "$headers/x86_64-w64-mingw32" \
     -idirafter "$mingw/x86_64-w64-mingw32/sysroot/usr/include" -idirafter /usr/include \
     -isystem "$qt" -isystem "$qt/QtCore" -isystem "$qt/QtGui" -isystem "$qt/QtWidgets" 2> >(grep -v 'warnings generated' >&2)

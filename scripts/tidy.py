@@ -1,6 +1,6 @@
 """Runs clang-tidy on every source of a finished build, but for those that passed before with the same inputs.
 
-Usage: tidy.py BUILD_FOLDER CACHE_FOLDER
+Usage: tidy.py CLANG_TIDY BUILD_FOLDER CACHE_FOLDER
 """
 
 import hashlib
@@ -12,7 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-CLANG_TIDY = "clang-tidy-16"
+CLANG_TIDY = sys.argv[1]
+# The build's flags are GCC's, and its C++ library uses deprecated parts of itself.
+EXTRA_ARGUMENTS = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-deprecated-declarations"]
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -39,7 +41,7 @@ def passes(source: Path, command: str, inputs: set[Path], build: Path, passed: P
     marker = passed / key.hexdigest()
     if marker.exists():
         return True
-    arguments = [CLANG_TIDY, "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option", str(source)]
+    arguments = [CLANG_TIDY, "--quiet", "-p", str(build), *EXTRA_ARGUMENTS, str(source)]
     result = subprocess.run(arguments, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -49,7 +51,7 @@ def passes(source: Path, command: str, inputs: set[Path], build: Path, passed: P
 
 
 def main() -> int:
-    build, passed = (Path(argument).resolve() for argument in sys.argv[1:3])
+    build, passed = (Path(argument).resolve() for argument in sys.argv[2:4])
     passed.mkdir(parents=True, exist_ok=True)
     inputs = headers_by_source(build)
     commands = {

@@ -37,6 +37,7 @@ set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bin}
 
 add_executable(stand-in-program stand_in/stand_in_program.cpp)
 target_link_libraries(stand-in-program PRIVATE qs_test_support)
+qs_windows_resources(stand-in-program "A stand-in for a watched program")
 
 if(QUEUESCOPE_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -23,7 +23,7 @@ public:
 
     /// `work(cancelled)` runs on another thread. Then `done(result)` or `failed(error)` runs on this one.
     template <class Work, class Done>
-    void start(Work work, Done done, std::function<void(const Error&)> failed) {
+    void start(const Work& work, const Done& done, const std::function<void(const Error&)>& failed) {
         jobs_.remove_if([](const std::future<void>& job) {
             return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
         });

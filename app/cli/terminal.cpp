@@ -33,7 +33,7 @@ void printNote(std::string_view text) {
     // Only a compiler's messages have several lines.
     std::istringstream lines{std::string(text)};
     for (std::string line; std::getline(lines, line);)
-        std::cerr << printable(line) << std::endl;
+        std::cerr << printable(line) << '\n';
 }
 
 void catchInterrupts() {

@@ -57,7 +57,8 @@ Plan parse(const Json& json, const std::filesystem::path& folder) {
     for (auto [key, text, longest] : {std::tuple{"vendor", &plan.vendor, 100U}, {"send_to", &plan.sendTo, 200U}})
         if (fields.has(key))
             *text = fields.name(key, longest);
-    if (fields.has("message") && (plan.message = fields.text("message")).size() > 2000)
+    plan.message = fields.has("message") ? fields.text("message") : "";
+    if (plan.message.size() > 2000)
         fields.reject("message", "must be at most 2000 characters");
     if (json.count("workload") + json.count("kernel") + json.count("program") != 1)
         throw Error(R"(it must name exactly one of "workload", "kernel" and "program")");

@@ -79,9 +79,11 @@ private:
 
 /// The table of CUDA entry points, filled from the real driver or from the simulator.
 struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member name takes none
 #define QS_MEMBER(name, version) PFN_cu##name##_v##version name = nullptr;
     QS_DRIVER_ENTRY_POINTS(QS_MEMBER)
 #undef QS_MEMBER
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member name takes none
 #define QS_MEMBER(name, version) decltype(&cu##name) name = nullptr;
     QS_OPTIONAL_ENTRY_POINTS(QS_MEMBER)
 #undef QS_MEMBER

@@ -69,7 +69,7 @@ void engineMain(int argc, char** argv) {
             runSimulated(device, records);
         runReal(device, records);
     } catch (const std::exception& error) {
-        std::cerr << error.what() << std::endl;
+        std::cerr << error.what() << '\n';
         exitAtOnce(static_cast<int>(ExitCode::BadInput));
     }
 }

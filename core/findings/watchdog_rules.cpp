@@ -111,7 +111,7 @@ std::optional<Observation> throttled(const Evidence& seen) {
     // A clock that is low from start to end shows only against the card's own top.
     for (const Fact& fact : seen.run.machine.facts)
         if (fact.id == "top_clock")
-            highest = std::max(highest, 0.75 * std::atof(fact.value.c_str()));
+            highest = std::max(highest, 0.75 * std::strtod(fact.value.c_str(), nullptr));
     if (lowest > 0.8 * highest)
         return std::nullopt;
     return Observation{fmt::format("The GPU's clock fell to {:.0f} MHz, held down by {}. A chunk of a fixed size takes "

@@ -20,7 +20,7 @@ void preciseSleep(Nanos time);
 class ThreadCpuClock {
 public:
     ThreadCpuClock();
-    ~ThreadCpuClock();
+    ~ThreadCpuClock(); // NOLINT(performance-trivially-destructible): it is not on Windows
     ThreadCpuClock(const ThreadCpuClock&) = delete;
     ThreadCpuClock& operator=(const ThreadCpuClock&) = delete;
 

@@ -36,7 +36,7 @@ EngineLink::~EngineLink() {
     kill();
     // A process that is stuck inside the driver cannot be reaped, and QProcess would wait for it.
     if (process_->state() != QProcess::NotRunning)
-        static_cast<void>(process_.release());
+        std::ignore = process_.release();
 }
 
 Greeting EngineLink::awaitGreeting(const std::function<bool()>& cancelled) {

@@ -25,6 +25,7 @@
 namespace qs::tap {
 
 struct Cupti {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member name takes none
 #define QS_MEMBER(name) decltype(&cupti##name) name = nullptr;
     QS_CUPTI_FUNCTIONS(QS_MEMBER)
 #undef QS_MEMBER

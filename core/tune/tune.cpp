@@ -190,6 +190,8 @@ private:
                 "The guard runs your kernel one launch at a time, so keeping a second one queued was not tried.");
         if (!calibration_.watchdog.limit)
             report_.notes.emplace_back("This GPU has no watchdog, so the advice is judged against the 2 s of Windows.");
+        if (extent_ == Extent::Short)
+            report_.notes.emplace_back("This is a short sweep. Where the check gives a size to use, take that one.");
         report_.advice = std::move(advice);
     }
 

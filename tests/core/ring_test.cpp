@@ -27,7 +27,7 @@ TEST_F(Ring, AFullRingDropsAndCountsButKeepsRoomForASegmentsEnd) {
     for (int count = 0; count < 1000; ++count)
         writer.write(TickRecord{Nanos(count)});
     writer.writeText(RecordType::SegmentEnd, "end");
-    RecordType last{};
+    std::optional<RecordType> last;
     const std::size_t kept = reader.read(5000, [&](const Record& record) { last = record.type; });
     EXPECT_GT(reader.lostRecords(), 0U);
     EXPECT_EQ(kept + reader.lostRecords(), 1001U);

@@ -63,7 +63,8 @@ TEST(Tune, SpeaksInTheUsersUnitAndKeepsEveryLaunchShort) {
                              besideTests("examples/rows.json").toStdString());
     EXPECT_EQ(run.json()["advice"]["item_name"].toString(), "rows") << run.err;
     EXPECT_FALSE(run.json()["advice"]["built_in"].toBool());
-    for (const Segment& segment : Recording(scratch("a.qscope")).runs.at(0).run.segments)
+    const Recording tuned(scratch("a.qscope"));
+    for (const Segment& segment : tuned.runs.at(0).run.segments)
         EXPECT_LE(segment.figures.longestKernel.value, 51ms);
 }
 

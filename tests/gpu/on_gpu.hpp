@@ -23,7 +23,7 @@ struct OnGpu : testing::Test {
         return session.run()->unlocked();
     }
 
-    static void note(const std::string& measured) { std::cout << "    " << measured << std::endl; }
+    static void note(const std::string& measured) { std::cout << "    " << measured << '\n' << std::flush; }
 };
 
 } // namespace qs::test

@@ -101,7 +101,8 @@ TEST_F(OwnWork, AThreeSecondKernelIsTunedWithNoLongLaunch) {
         cli("run --json --limit 2s --chunk 2000000 --kernel " + rows).segment()["exposure_ms"].toDouble();
     const Finished run = cli("tune --json --limit 2s -o a.qscope --kernel " + rows);
     Nanos longest{};
-    for (const Segment& segment : Recording(scratch("a.qscope")).runs.at(0).run.segments)
+    const Recording tuned(scratch("a.qscope"));
+    for (const Segment& segment : tuned.runs.at(0).run.segments)
         longest = std::max({longest, segment.figures.longestKernel.value,
                             segment.endedBy(SegmentEnding::Refused) ? 0ns : segment.plan.predictedWorst});
     const Finished whole = cli("run --json --chunk 20000 --launches 100 --kernel " + rows);

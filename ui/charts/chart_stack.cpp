@@ -16,8 +16,8 @@ class SecondsTicker final : public QCPAxisTicker {
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
         int decimals = 0;
-        for (double step = step_; decimals < 9 && std::fabs(step - std::round(step)) > 1e-3 * step; step *= 10)
-            ++decimals;
+        for (double step = step_; decimals < 9 && std::fabs(step - std::round(step)) > 1e-3 * step; ++decimals)
+            step *= 10;
         return QString::number(tick, 'f', decimals) + " s";
     }
 
