@@ -6,7 +6,8 @@
 namespace qs {
 namespace {
 
-constexpr std::size_t kMostBlocksInDetail = 6;
+/// What can be read again for each frame, besides the launches that were already queued.
+constexpr std::size_t kMostInDetail = 4 * kBlockLaunches;
 
 class Thinner {
 public:
@@ -107,13 +108,16 @@ std::vector<ChartLine> thinCounters(const std::vector<Counter>& counters, Span v
 ChartData chartData(const StoredRun& stored, Span view, int columns, bool readLaunches) {
     const std::vector<Segment>& segments = stored.run.segments;
     std::size_t launchesToRead = 0;
+    std::uint64_t queued = 0;
     for (const Segment& segment : segments) {
         const BlockRange blocks = blocksIn(segment, view);
         for (std::size_t block = blocks.first; block < blocks.first + blocks.count; ++block)
             launchesToRead += segment.blocks[block].launches;
+        queued = std::max(queued, blocks.count > 0 ? segment.figures.maxQueueDepth : 0);
         readLaunches &= blocks.count == 0 || !segment.trimmed;
     }
-    const bool inDetail = readLaunches && launchesToRead <= kMostBlocksInDetail * kBlockLaunches;
+    const bool inDetail =
+        readLaunches && launchesToRead <= kMostInDetail + std::min<std::uint64_t>(queued, 2 * kBlockLaunches);
 
     ChartData data;
     Thinner thinner(view, columns);

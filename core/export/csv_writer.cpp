@@ -30,29 +30,27 @@ void CsvWriter::text(std::string_view value) {
     buffer_ += dialect_.separator;
 }
 
-void CsvWriter::digits(std::uint64_t value) {
-    std::array<char, 20> place{};
-    buffer_.append(
-        place.data(),
-        static_cast<std::size_t>(std::to_chars(place.data(), place.data() + place.size(), value).ptr - place.data()));
-}
-
 void CsvWriter::count(std::uint64_t value) {
-    digits(value);
-    buffer_ += dialect_.separator;
+    std::array<char, 24> cell{};
+    char* end = std::to_chars(cell.data(), &cell.back(), value).ptr;
+    *end++ = dialect_.separator;
+    buffer_.append(cell.data(), static_cast<std::size_t>(end - cell.data()));
 }
 
 void CsvWriter::micros(std::optional<Nanos> time) {
+    std::array<char, 32> cell{};
+    char* end = cell.data();
     if (time) {
         const auto nanos = static_cast<std::uint64_t>(std::chrono::abs(*time).count());
         if (*time < 0ns)
-            buffer_ += '-';
-        digits(nanos / 1000);
-        // The leading 1 keeps the zeros, and its place goes to the mark.
-        digits(1000 + nanos % 1000);
-        buffer_[buffer_.size() - 4] = dialect_.decimalMark;
+            *end++ = '-';
+        end = std::to_chars(end, &cell[24], nanos / 1000).ptr;
+        *end++ = dialect_.decimalMark;
+        for (const std::uint64_t digit : {nanos / 100 % 10, nanos / 10 % 10, nanos % 10})
+            *end++ = static_cast<char>('0' + digit);
     }
-    buffer_ += dialect_.separator;
+    *end++ = dialect_.separator;
+    buffer_.append(cell.data(), static_cast<std::size_t>(end - cell.data()));
 }
 
 void CsvWriter::number(std::optional<double> value) {

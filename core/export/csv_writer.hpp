@@ -35,8 +35,6 @@ public:
     [[nodiscard]] std::string& buffer() { return buffer_; }
 
 private:
-    void digits(std::uint64_t value);
-
     CsvDialect dialect_;
     std::string buffer_;
 };
