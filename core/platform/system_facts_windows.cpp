@@ -12,6 +12,7 @@ namespace {
 template <class Function>
 Function* systemFunction(const wchar_t* library, const char* name) {
     const HMODULE module = LoadLibraryExW(library, nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    // NOLINTNEXTLINE(bugprone-casting-through-void): GCC warns of a direct cast between function types
     return module != nullptr ? reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(module, name)))
                              : nullptr;
 }
