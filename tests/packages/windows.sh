@@ -3,7 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/packages/checks.sh
 source "$(dirname "$0")/checks.sh"
-need_packages wine wine64 xvfb xauth xdotool imagemagick fonts-liberation fonts-wine jq unzip
+need_packages wine wine64 xvfb xauth xdotool imagemagick fonts-liberation fonts-wine jq unzip procps
 
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe=' LC_ALL=C.UTF-8
 unset QT_QPA_PLATFORM QUEUESCOPE_HOME
@@ -42,7 +42,8 @@ registry_unchanged() { ! registry_gains | grep -vxF '> [Software\\Microsoft\\Win
 files_left() { find "$drive" -ipath '*queue*scope*' -not -path "$state" -not -path "$state/unsaved*" -not -name mine.qscope -not -path "$installed" | grep .; }
 unsaved_run_exists() { compgen -G "$state/unsaved/*.qscope" >/dev/null; }
 unsaved_run_is_sealed() { unsaved_run_exists && ! compgen -G "$state/unsaved/*.qscope-wal" >/dev/null; }
-engine_is_running() { wine tasklist </dev/null | grep -q queuescope-engine; }
+# Wine's tasklist lists nothing.
+engine_is_running() { pgrep -f 'Queue Scope.queuescope-engine' >/dev/null; }
 # NSIS wants /D last and unquoted, spaces and all.
 install_silently() { quietly wine "$setup" /S '/D=C:\Mes' 'Programmés\Queue' 'Scope'; }
 
@@ -167,7 +168,7 @@ quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
 check "the tap loads, and says that CUPTI is missing" grep -q 'CUPTI is missing' output
 
 wine "$installed/queuescope.exe" run --sync blocking --duration 1h </dev/null >/dev/null &
-eventually engine_is_running
+check "a run starts an engine" eventually engine_is_running
 quietly wine taskkill /f /im queuescope.exe
 check "the engine ends with its parent" eventually fails engine_is_running
 
