@@ -1,6 +1,7 @@
 #include "core/analysis/verdict.hpp"
 
 #include "core/base/quantity.hpp"
+#include "core/model/graph_length.hpp"
 
 #include <fmt/core.h>
 
@@ -59,12 +60,13 @@ Judgement judgeRisk(const Segment& segment, Nanos exposure, Nanos limit) {
                         shareOf(exposure, limit), marginRule(watchdog))};
 }
 
-/// Whether the run ended before it met the worst that its settings lead to.
-bool endedBeforeItsWorst(const Segment& segment) {
+/// Whether the run may have missed the worst that its settings lead to. A shortened graph replays other items.
+bool missedItsWorst(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
     if (std::holds_alternative<Adaptive>(plan.settings.chunk))
         return false;
-    return (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems) ||
+    return plan.launchesPerCall < askedGraphLength(plan.settings) ||
+           (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems) ||
            (segment.figures.guardWaits.count > 0 && segment.endedBy(SegmentEnding::Interrupted));
 }
 
@@ -121,7 +123,7 @@ Judgement judgeSegment(const Run& run, std::size_t index) {
     if (watchdog.limit && exposure >= safeExposure(watchdog))
         return judgeRisk(segment, exposure, *watchdog.limit);
     if (const Nanos predicted = predictedExposure(segment.plan);
-        watchdog.limit && predicted >= safeExposure(watchdog) && endedBeforeItsWorst(segment))
+        watchdog.limit && predicted >= safeExposure(watchdog) && missedItsWorst(segment))
         return {Verdict::AtRisk,
                 fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
                             formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};

@@ -4,6 +4,7 @@
 #include "core/engine/clock_alignment.hpp"
 #include "core/engine/ramp.hpp"
 #include "core/engine/user_work.hpp"
+#include "core/model/graph_length.hpp"
 #include "core/model/text_form.hpp"
 #include "core/sync/sync_mode.hpp"
 
@@ -16,11 +17,7 @@ constexpr std::uint32_t kSlotsPerStream = 32768;
 constexpr Nanos kStaysWarm = 100ms;
 
 std::uint32_t launchesPerCall(const SegmentPlan& plan, const Budget& budget) {
-    constexpr std::uint64_t kLargestGraph = 1000;
-    constexpr std::uint64_t kGraphWithoutWaits = 100;
-    if (!plan.settings.graph)
-        return 1;
-    std::uint64_t nodes = std::min(plan.settings.syncEvery.value_or(kGraphWithoutWaits), kLargestGraph);
+    std::uint64_t nodes = askedGraphLength(plan.settings);
     if (budget.pile() < Nanos::max())
         nodes = std::min(nodes, static_cast<std::uint64_t>(budget.pile() / std::max<Nanos>(plan.predictedWorst, 1us)));
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes, 1));

@@ -94,7 +94,7 @@ TEST(Pages, AKitFromTheMenuRunsInTheOneButtonWindow) {
     const Hands client(window);
     client.screenshot("check-before");
     client.click("check");
-    ASSERT_TRUE(client.comesToSay("result", "At risk: the work of Example Imaging's program"));
+    ASSERT_TRUE(client.comesToSay("result", "At risk: test work that stands in for Example Imaging's"));
     client.screenshot("check");
     EXPECT_THAT(client.label("steps"), testing::AllOf(HasSubstr("Plug the PC in"), HasSubstr("support@example.com"),
                                                       testing::Not(HasSubstr("exposure"))));
