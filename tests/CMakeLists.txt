@@ -2,8 +2,8 @@ find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-add_library(qs_test_support STATIC support/files.cpp support/pacer_model.cpp support/programs.cpp support/tap_capture.cpp
-    support/virtual_run.cpp)
+add_library(qs_test_support STATIC support/cost_profiles.cpp support/files.cpp support/pacer_model.cpp
+    support/programs.cpp support/tap_capture.cpp support/virtual_run.cpp)
 target_link_libraries(qs_test_support PUBLIC qs_core GTest::gmock)
 add_library(qs_test_main OBJECT support/main.cpp)
 target_link_libraries(qs_test_main PUBLIC qs_test_support)

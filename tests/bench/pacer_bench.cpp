@@ -9,6 +9,8 @@ namespace qs::bench {
 namespace {
 
 using test::kModelTarget;
+using test::ModelResult;
+using test::ModelWork;
 using test::Sizer;
 
 std::uint64_t atLeastOne(double items) {
@@ -56,44 +58,82 @@ Sizer cyclesLike() {
             }};
 }
 
+Sizer fixedSize(const ModelWork& work) {
+    return {[size = atLeastOne(kModelTarget / work.itemSeconds / work.cost(0, 0.5))] { return size; },
+            [](std::uint64_t, double) {}};
+}
+
+/// Far from the seeds of the tests, and from those that the pacer's constants were chosen on.
+constexpr unsigned kFirstSeed = 1'000'000;
+
+void compareMethods() {
+    fmt::print("  A model, not a GPU. Throughput / time in chunks over twice the target, at worst in 200 draws.\n"
+               "  {:<22}{:>17}{:>17}{:>17}{:>17}{:>17}\n",
+               "", "pacer", "fixed size", "hashcat's", "John's", "Cycles'");
+    for (const test::CostFamily& family : test::costFamilies()) {
+        std::array<ModelResult, 5> worst;
+        worst.fill({1, 0, 0, 0});
+        for (unsigned seed = kFirstSeed, draws = 0; draws < 200; ++seed) {
+            const ModelWork work = test::drawWork(family, seed);
+            if (!test::canBeSplit(work))
+                continue;
+            ++draws;
+            const std::array methods{test::pacerSizer(), fixedSize(work), hashcatLike(), johnLike(), cyclesLike()};
+            for (std::size_t index = 0; index < methods.size(); ++index) {
+                const ModelResult result = test::runModel(methods.at(index), work);
+                worst.at(index).throughput = std::min(worst.at(index).throughput, result.throughput);
+                worst.at(index).overlongShare = std::max(worst.at(index).overlongShare, result.overlongShare);
+            }
+        }
+        fmt::print("  {:<22}", family.name);
+        for (const ModelResult& result : worst)
+            fmt::print("{:>8.1f}% /{:>5.1f}%", 100 * result.throughput, 100 * result.overlongShare);
+        fmt::print("\n");
+    }
+}
+
+void countMisses(bool splittable) {
+    int draws = 0;
+    int misses = 0;
+    double longest = 0;
+    for (const test::CostFamily& family : test::costFamilies()) {
+        for (unsigned seed = kFirstSeed; seed < kFirstSeed + 3000; ++seed) {
+            if (const ModelWork work = test::drawWork(family, seed); test::canBeSplit(work) == splittable) {
+                const ModelResult result = test::runModel(test::pacerSizer(), work);
+                ++draws;
+                misses += result.meetsTheBar() ? 0 : 1;
+                longest = std::max(longest, result.overlongShare);
+            }
+        }
+    }
+    row(splittable ? "pacer under 97% or over 3%" : "the same where one item can take 20 ms",
+        fmt::format("{} of {} draws, at worst {:.1f}% in long chunks", misses, draws, 100 * longest));
+}
+
+void fillWaves() {
+    for (const double noise : {0.0, 0.3}) {
+        std::vector<double> filled;
+        for (unsigned seed = 1; seed <= 100; ++seed) {
+            const ModelWork work{[=](double, double chance) { return 1 + noise * (2 * chance - 1); }, 0.015 / 1056,
+                                 1056, false, seed};
+            filled.push_back(static_cast<double>(test::runModel(test::pacerSizer(), work).medianSize));
+        }
+        row(fmt::format("its size for a 15 ms wave of 1056, noise {:.0f}%", 100 * noise), withSpread(filled, 0));
+    }
+}
+
 } // namespace
 
 void pacerBench() {
-    fmt::print("  A model, not a GPU. Throughput / time in chunks over twice the target, worst over items from 1 ps to "
-               "100 us\n"
-               "  (to 5 ms where the dearest item still fits the target).\n  {:<22}{:>16}{:>16}{:>16}{:>16}{:>16}\n",
-               "", "pacer", "fixed size", "hashcat's", "John's", "Cycles'");
-    for (const test::CostProfile& profile : test::costProfiles()) {
-        double dearest = 0;
-        for (int step = 0; step <= 2000; ++step)
-            dearest = std::max(dearest, profile.factor(step / 100.0, step / 2000.0));
-        const auto fixed = [&](double item) {
-            return Sizer{[=] { return atLeastOne(kModelTarget / item / profile.factor(0, 0.5)); },
-                         [](std::uint64_t, double) {}};
-        };
-        const std::array<std::function<Sizer(double)>, 5> methods{
-            [](double) { return test::pacerSizer(); }, fixed, [](double) { return hashcatLike(); },
-            [](double) { return johnLike(); }, [](double) { return cyclesLike(); }};
-        fmt::print("  {:<22}", profile.name);
-        for (const auto& method : methods) {
-            test::ModelResult worst{1, 0, 0, 0};
-            for (const double item : {1e-12, 1e-9, 1e-6, 1e-4, 1e-3, 5e-3}) {
-                const test::ModelResult result =
-                    item * dearest > kModelTarget ? worst : test::runModel(method(item), profile, item);
-                worst = {std::min(worst.throughput, result.throughput),
-                         std::max(worst.overlongShare, result.overlongShare), 0, 0};
-            }
-            fmt::print("{:>8.1f}% /{:>4.1f}%", 100 * worst.throughput, 100 * worst.overlongShare);
-        }
-        fmt::print("\n");
-    }
-    const test::CostProfile steady = test::costProfiles().front();
+    compareMethods();
+    countMisses(true);
+    countMisses(false);
     std::vector<double> medians;
-    for (const double item : {1e-12, 1e-9, 1e-6, 1e-3, 5e-3})
-        medians.push_back(test::runModel(test::pacerSizer(), steady, item).medianChunk);
-    row("pacer's median chunk on steady cost, in targets", withSpread(medians, 2));
-    row("its size where a wave of 1056 takes 15 ms",
-        std::to_string(test::runModel(test::pacerSizer(), steady, 0.015 / 1056, 1056).lastSize));
+    for (int step = 0; step <= 500; ++step)
+        medians.push_back(
+            test::runModel(test::pacerSizer(), {.itemSeconds = 1e-12 * std::pow(5e9, step / 500.0)}).medianChunk);
+    row("its median chunk on steady cost, in targets", withSpread(medians, 2));
+    fillWaves();
 }
 
 } // namespace qs::bench

@@ -7,30 +7,61 @@
 
 namespace qs::test {
 
-TEST(Pacer, KeepsThroughputAndShortChunksOnEveryCostProfile) {
-    for (const CostProfile& profile : costProfiles()) {
-        for (const double item : {1e-12, 1e-9, 1e-6, 1e-4}) {
-            const ModelResult result = runModel(pacerSizer(), profile, item);
-            EXPECT_GE(result.throughput, 0.97) << profile.name << " " << item;
-            EXPECT_LE(result.overlongShare, 0.03) << profile.name << " " << item;
+TEST(Pacer, KeepsThroughputAndShortChunksOnEveryShapeOfCost) {
+    for (const CostFamily& family : costFamilies()) {
+        for (unsigned seed = 0; seed < 120; ++seed) {
+            if (const ModelWork work = drawWork(family, seed); canBeSplit(work)) {
+                const ModelResult result = runModel(pacerSizer(), work);
+                EXPECT_TRUE(result.meetsTheBar())
+                    << family.name << ", seed " << seed << ": " << result.throughput << ", " << result.overlongShare;
+            }
         }
     }
 }
 
 TEST(Pacer, OnSteadyCostTheMedianChunkIsNearTheTarget) {
     for (const double item : {1e-12, 1e-7, 1e-3, 2.2e-3, 3.4e-3, 5e-3, 9e-3})
-        EXPECT_NEAR(runModel(pacerSizer(), costProfiles().front(), item).medianChunk, 0.9, 0.2) << item;
+        EXPECT_NEAR(runModel(pacerSizer(), {.itemSeconds = item}).medianChunk, 0.9, 0.2) << item;
 }
 
 TEST(Pacer, FillsAWaveThatTakesLongerThanTheTarget) {
-    for (const CostProfile& profile : {costProfiles().front(), costProfiles().back()})
-        for (const std::uint64_t wave : {7U, 1056U, 270336U})
-            for (const double waveTime : {0.009, 0.015, 0.1})
-                EXPECT_NEAR(static_cast<double>(
-                                runModel(pacerSizer(), profile, waveTime / static_cast<double>(wave), wave).lastSize) /
-                                static_cast<double>(wave),
-                            0.995, 0.0051)
-                    << profile.name << " " << wave << " " << waveTime;
+    const Cost noisy = [](double, double chance) { return 0.7 + 0.6 * chance; };
+    const Cost spiky = [](double, double chance) { return chance < 0.02 ? 6 : 1; };
+    unsigned seed = 0;
+    for (const Cost& cost : {Cost(steadyCost), noisy, spiky}) {
+        for (const std::uint64_t wave : {7U, 1056U, 270336U}) {
+            for (const double waveTime : {0.009, 0.015, 0.04}) {
+                const auto items = static_cast<double>(wave);
+                const ModelResult result = runModel(pacerSizer(), {cost, waveTime / items, wave, false, ++seed});
+                EXPECT_NEAR(static_cast<double>(result.medianSize) / items, 0.995, 0.0051) << "seed " << seed;
+            }
+        }
+    }
+}
+
+TEST(Pacer, FindsAWaveThatOnlyMattersLater) {
+    const Cost turnsDear = [](double time, double) { return std::pow(2000, std::min(time, 4.0) / 4); };
+    EXPECT_NEAR(static_cast<double>(runModel(pacerSizer(), {turnsDear, 10e-6 / 1056, 1056}).medianSize), 1051, 5);
+}
+
+TEST(Pacer, AFallingCostIsNotMistakenForAWave) {
+    for (int millis = 10; millis < 200; millis += 3) {
+        const Cost fallsAndReturns = [=](double time, double) { return time > millis / 1e3 && time < 5 ? 1 : 2; };
+        EXPECT_EQ(runModel(pacerSizer(), {fallsAndReturns, 0.006}).medianSize, 1U) << millis;
+    }
+}
+
+TEST(Pacer, TheFixedCostOfALaunchDoesNotHoldTheSizeUp) {
+    queuescope::Pacer pacer(10ms);
+    const auto runAt = [&](Nanos itemTime) {
+        for (int launch = 0; launch < 200; ++launch) {
+            const std::uint64_t items = pacer.next();
+            pacer.done(items, 100us + itemTime * items);
+        }
+    };
+    runAt(10ns);
+    runAt(100us);
+    EXPECT_LT(100us * pacer.next(), 10ms);
 }
 
 TEST(Pacer, StartsTinyGrowsTwofoldAndShrinksAtOnce) {

@@ -4,10 +4,28 @@
 
 #include <deque>
 #include <memory>
-#include <numbers>
-#include <random>
 
 namespace qs::test {
+namespace {
+
+/// The time that `waves` take, with the cost following the GPU's busy time through them.
+double timeThroughItems(const ModelWork& work, std::uint64_t waves, double busy, double chance) {
+    const std::uint64_t slice = (waves + 15) / 16;
+    double time = 0;
+    for (std::uint64_t done = 0; done < waves; done += slice)
+        time += static_cast<double>(std::min(slice, waves - done) * work.wave) * work.itemSeconds *
+                work.cost(busy + time, chance);
+    return time;
+}
+
+template <class Value>
+Value medianOf(std::vector<Value>& values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+} // namespace
 
 Sizer pacerSizer() {
     const auto pacer = std::make_shared<queuescope::Pacer>(std::chrono::duration<double>(kModelTarget));
@@ -16,48 +34,49 @@ Sizer pacerSizer() {
         [pacer](std::uint64_t items, double seconds) { pacer->done(items, std::chrono::duration<double>(seconds)); }};
 }
 
-std::vector<CostProfile> costProfiles() {
-    const auto wave = [](double time, double period) {
-        return 0.5 - 0.5 * std::cos(2 * std::numbers::pi * time / period);
-    };
-    return {{"steady", [](double, double) { return 1; }},
-            {"growing 25x", [](double time, double) { return 1 + 24 * time / 20; }},
-            {"step up 25x", [](double time, double) { return time < 10 ? 1 : 25; }},
-            {"step down 25x", [](double time, double) { return time < 10 ? 25 : 1; }},
-            {"steps of 25x", [](double time, double) { return std::fmod(time, 6) < 3 ? 1 : 25; }},
-            {"steps of 5x", [](double time, double) { return std::fmod(time, 0.6) < 0.3 ? 1 : 5; }},
-            {"periodic 6x, 2 s", [wave](double time, double) { return 1 + 5 * wave(time, 2); }},
-            {"periodic 6x, 0.1 s", [wave](double time, double) { return 1 + 5 * wave(time, 0.1); }},
-            {"noisy 3x", [](double, double chance) { return std::pow(3, chance); }},
-            {"spiky 6x, 1 in 10", [](double, double chance) { return chance < 0.1 ? 6 : 1; }},
-            {"spiky 6x, 1 in 200", [](double, double chance) { return chance < 0.005 ? 6 : 1; }}};
+ModelWork drawWork(const CostFamily& family, unsigned seed) {
+    std::mt19937 random(seed);
+    return {family.draw(random), seed % 2 == 0 ? logDraw(random, 1e-12, 50e-6) : logDraw(random, 50e-6, 0.01), 1,
+            seed % 4 >= 2, static_cast<unsigned>(random())};
 }
 
-ModelResult runModel(const Sizer& sizer, const CostProfile& profile, double itemSeconds, std::uint64_t wave,
-                     unsigned seed) {
-    std::mt19937 random(seed);
+bool canBeSplit(const ModelWork& work) {
+    double dearest = 0;
+    for (int step = 0; step <= 4000; ++step)
+        dearest = std::max({dearest, work.cost(step / 200.0, 0), work.cost(step / 200.0, 1)});
+    return dearest * work.itemSeconds <= 2 * kModelTarget;
+}
+
+ModelResult runModel(const Sizer& sizer, const ModelWork& work) {
+    std::mt19937 random(work.seed);
     std::deque<std::uint64_t> inFlight;
     std::vector<double> lateChunks;
+    std::vector<std::uint64_t> lateSizes;
     ModelResult result;
     double now = 0;
+    double busy = 0;
     while (now < 20) {
         while (inFlight.size() < 2)
             inFlight.push_back(sizer.next());
-        const std::uint64_t items = result.lastSize = inFlight.front();
+        const std::uint64_t items = inFlight.front();
         inFlight.pop_front();
-        const double cost = itemSeconds * profile.factor(now, static_cast<double>(random()) / std::mt19937::max());
-        const std::uint64_t paidFor = (items + wave - 1) / wave * wave;
-        const double time = cost * static_cast<double>(paidFor);
+        const std::uint64_t waves = (items + work.wave - 1) / work.wave;
+        const auto paidFor = static_cast<double>(waves * work.wave);
+        const double chance = unitDraw(random);
+        const double time = work.inTheItems ? timeThroughItems(work, waves, busy, chance)
+                                            : paidFor * work.itemSeconds * work.cost(now, chance);
         sizer.done(items, time);
+        busy += time;
         now += time + 50e-6;
-        result.throughput += cost * static_cast<double>(items);
-        result.overlongShare += time > 2 * kModelTarget ? time : 0;
-        if (now > 10)
+        result.throughput += time * static_cast<double>(items) / paidFor;
+        result.overlongShare += time > 2 * kModelTarget && waves > 1 ? time : 0;
+        if (now > 10) {
             lateChunks.push_back(time);
+            lateSizes.push_back(items);
+        }
     }
-    std::sort(lateChunks.begin(), lateChunks.end());
-    return {result.throughput / now, result.overlongShare / now, lateChunks[lateChunks.size() / 2] / kModelTarget,
-            result.lastSize};
+    return {result.throughput / now, result.overlongShare / now, medianOf(lateChunks) / kModelTarget,
+            medianOf(lateSizes)};
 }
 
 } // namespace qs::test

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "tests/support/cost_profiles.hpp"
+
 #include <cstdint>
-#include <functional>
-#include <string>
-#include <vector>
 
 namespace qs::test {
 
@@ -17,24 +16,31 @@ inline constexpr double kModelTarget = 0.010;
 
 Sizer pacerSizer();
 
-/// The cost of an item, as a multiple of its base cost, at a time from 0 to 20 s. `chance` is from 0 to 1, drawn
-/// anew for each launch.
-struct CostProfile {
-    std::string name;
-    std::function<double(double time, double chance)> factor;
+struct ModelWork {
+    Cost cost = steadyCost;
+    double itemSeconds = 1e-6;
+    std::uint64_t wave = 1; ///< A launch takes whole waves of this many items.
+    /// The cost lies in the items, and so changes within a launch. Otherwise it goes by the clock at a launch's start.
+    bool inTheItems = false;
+    unsigned seed = 1;
 };
 
-std::vector<CostProfile> costProfiles();
+/// Half of the draws have items from 1 ps to 50 µs, and half from there to 10 ms, where few fit a launch.
+ModelWork drawWork(const CostFamily& family, unsigned seed);
+
+/// Whether a single item stays under twice the target. Where it does not, no size keeps the chunks short.
+bool canBeSplit(const ModelWork& work);
 
 struct ModelResult {
     double throughput = 0;    ///< The share of the time in which the GPU did useful work.
-    double overlongShare = 0; ///< Time in chunks over twice the target.
+    double overlongShare = 0; ///< Time in chunks over twice the target, but for those that no size could shorten.
     double medianChunk = 0;   ///< Over the second half, in targets.
-    std::uint64_t lastSize = 0;
+    std::uint64_t medianSize = 0;
+
+    [[nodiscard]] bool meetsTheBar() const { return throughput >= 0.97 && overlongShare <= 0.03; }
 };
 
-/// Runs 20 s with two launches in flight and 50 µs lost on each. A launch takes whole waves of `wave` items.
-ModelResult runModel(const Sizer& sizer, const CostProfile& profile, double itemSeconds, std::uint64_t wave = 1,
-                     unsigned seed = 1);
+/// Runs 20 s with two launches in flight and 50 µs lost on each.
+ModelResult runModel(const Sizer& sizer, const ModelWork& work);
 
 } // namespace qs::test

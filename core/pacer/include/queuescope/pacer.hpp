@@ -5,10 +5,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <random>
 #include <stdexcept>
 
 namespace queuescope {
@@ -20,98 +20,290 @@ struct SizeLimits {
     std::uint64_t multiple = 1;
 };
 
+// In this namespace, times are in targets.
 namespace detail {
 
-/// A GPU runs a whole wave of items in the time of one, so time is a staircase in the size. This finds the width of
-/// the first step: it times the smallest launch, doubles the size while the time stays flat, and then bisects.
-class WaveSearch {
+/// Below the target, since the launches in flight at a sudden slowdown cannot be called back.
+inline constexpr double kAim = 0.75;
+inline constexpr double kEndless = 1e300;
+
+/// Tells whether a larger launch takes longer than a smaller one. The cost may change meanwhile, so the two take
+/// turns, for as long as the noise leaves the answer in doubt.
+class Comparison {
 public:
-    WaveSearch(SizeLimits limits, double target) : limits_(limits), target_(target), flat_(limits.minimum) {}
+    enum class Answer { NotYet, Flat, Steep };
 
-    /// A size whose time is already known saves the doubling, if it proves to be flat.
-    void restart(std::uint64_t knownSize, double knownTime) {
-        *this = WaveSearch(limits_, target_);
-        knownSize_ = knownSize;
-        knownTime_ = knownTime;
+    struct Question {
+        std::uint64_t usual = 0; ///< Launched between the probes.
+        std::uint64_t probe = 0;
+        int leastProbes = 2;
+        Answer harmless = Answer::NotYet; ///< Believed at its first sign, since it does no harm if it is wrong.
+    };
+
+    /// A time that was just measured is kept, if it can stand for the new usual size.
+    void ask(Question question) {
+        if (question.usual != question_.usual && question.usual != question_.probe)
+            usualTime_ = 0;
+        question_ = question;
+        lead_ = 0;
+        probes_ = untilProbe_ = 0;
+        fastestUsual_ = fastestProbe_ = kEndless;
     }
+    void forgetTime() { usualTime_ = 0; }
 
-    [[nodiscard]] bool active() const { return active_; }
-    /// The largest size that is no slower than the smallest, and its time: zero where waves are too short to matter.
-    [[nodiscard]] std::uint64_t wave() const { return flat_; }
-    [[nodiscard]] double waveTime() const { return flatTime_; }
+    [[nodiscard]] const Question& question() const { return question_; }
+    [[nodiscard]] double usualTime() const { return usualTime_; }
+    [[nodiscard]] bool noisy() const { return variance_ > 0.003; }
 
     /// One probe is out at a time. One that is never reported is sent again.
-    std::uint64_t next() { return probe_ != 0 && sinceProbe_++ % 16 == 0 ? probe_ : flat_; }
+    std::uint64_t next() {
+        if (usualTime_ == 0 || noiseSamples_ < 2 || untilProbe_-- > 0)
+            return question_.usual;
+        untilProbe_ = 15;
+        return question_.probe;
+    }
 
-    /// Returns whether the launch was one of the search's.
-    bool done(std::uint64_t items, double time) {
-        if (probe_ == 0 && items == flat_)
-            measureBase(time);
-        else if (items == probe_)
-            judgeProbe(time);
-        else
-            return items == flat_;
-        return true;
+    Answer done(std::uint64_t items, double time) {
+        if (items == question_.usual) {
+            if (usualTime_ > 0)
+                noteNoise(std::log(time / usualTime_));
+            usualTime_ = time;
+        }
+        if (usualTime_ == 0)
+            return Answer::NotYet;
+        fastestUsual_ = std::min(fastestUsual_, usualTime_);
+        return items == question_.probe ? weigh(time) : Answer::NotYet;
     }
 
 private:
-    [[nodiscard]] bool isFlat(double time) const { return time < 1.5 * base_; }
+    static constexpr double kStep = 0.693; ///< From one wave to two. Ratios are kept as logarithms.
+    static constexpr int kMostProbes = 12;
 
-    void measureBase(double time) {
-        // Steps this short do not matter.
-        if (time < target_ / 30) {
-            active_ = false;
-            return;
-        }
-        baseSamples_.at(samples_++) = time;
-        if (samples_ < baseSamples_.size())
-            return;
-        std::sort(baseSamples_.begin(), baseSamples_.end());
-        flatTime_ = base_ = baseSamples_[1];
-        if (knownSize_ > flat_ && isFlat(knownTime_)) {
-            flat_ = knownSize_;
-            flatTime_ = knownTime_;
-        }
-        chooseProbe();
+    void noteNoise(double surprise) {
+        noiseSamples_ = std::min(noiseSamples_ + 1, 16.0);
+        variance_ += (std::min(surprise * surprise, 1.0) - variance_) / noiseSamples_;
     }
 
-    void judgeProbe(double time) {
-        if (isFlat(time)) {
-            flat_ = probe_;
-            flatTime_ = time;
-        } else if (steep_ == 0 && !doubted_ && std::fabs(time / base_ - 2) > 0.15) {
-            doubted_ = true; // Not the next step up, so it may have been a spike.
-            sinceProbe_ = 0;
-            return;
-        } else {
-            steep_ = probe_;
-        }
-        chooseProbe();
+    Answer weigh(double time) {
+        // Uneven turns, so that a cost with a rhythm cannot keep step with them.
+        untilProbe_ = static_cast<int>(turns_() % 3);
+        fastestProbe_ = std::min(fastestProbe_, time);
+        const double sizes = std::log(static_cast<double>(question_.probe) / static_cast<double>(question_.usual));
+        const double upwards = sizes > 0 ? 1 : -1;
+        const double rise = upwards * std::log(time / usualTime_);
+        if (const double unexplained = std::max(-rise, rise - std::max(kStep, std::fabs(sizes))); unexplained > 0.1)
+            noteNoise(unexplained + kStep);
+        // Halfway to the next step, or without noise halfway to a time that goes with the size.
+        const double divide = std::min(kStep / 2, std::fabs(sizes) / 2 + 2 * std::sqrt(variance_) + 0.01);
+        lead_ += std::clamp(rise - divide, -kStep, kStep);
+        // Spikes spare the fastest launches, and a drift spares neighbours, so both must agree.
+        const bool flat = upwards * std::log(fastestProbe_ / fastestUsual_) < divide;
+        const Answer answer = flat ? Answer::Flat : Answer::Steep;
+        const double lead = flat ? -lead_ : lead_;
+        const bool proved = ++probes_ >= question_.leastProbes && lead > 5 * variance_;
+        const bool hinted = answer == question_.harmless && lead > 0 && (!flat || rise > -kStep);
+        return proved || hinted || probes_ == kMostProbes ? answer : Answer::NotYet;
     }
 
-    void chooseProbe() {
-        const std::uint64_t wanted = steep_ == 0 ? std::min(2 * flat_, limits_.maximum) : flat_ + (steep_ - flat_) / 2;
-        probe_ = wanted - wanted % limits_.multiple;
-        sinceProbe_ = 0;
-        doubted_ = false;
-        // Beside very long steps a probe would itself be a risk.
-        active_ = probe_ > flat_ + flat_ / 200 && base_ <= 32 * target_;
+    Question question_;
+    std::minstd_rand turns_;
+    int untilProbe_ = 0;
+    int probes_ = 0;
+    double usualTime_ = 0;
+    double fastestUsual_ = 0;
+    double fastestProbe_ = 0;
+    double lead_ = 0; ///< Of "steep" over "flat".
+    double variance_ = 0;
+    double noiseSamples_ = 0;
+};
+
+/// A GPU runs a whole wave of items in the time of one, so time is a staircase in the size. This finds the width of
+/// the first step: it doubles the size while the time stays flat, makes sure, and bisects.
+class WaveSearch {
+    using Answer = Comparison::Answer;
+
+public:
+    explicit WaveSearch(SizeLimits limits) : limits_(limits), wave_(limits.minimum) { tryDouble(); }
+
+    [[nodiscard]] bool active() const { return phase_ != Phase::Idle; }
+    [[nodiscard]] bool noisy() const { return comparison_.noisy(); }
+    [[nodiscard]] bool proved() const { return steep_ > 0 && !noisy(); }
+    /// The largest size known to be no slower than the smallest.
+    [[nodiscard]] std::uint64_t wave() const { return wave_; }
+
+    /// Checks the wave that was found, or whether a launch of this size and time still lies within the first.
+    void recheck(std::uint64_t size, double time) {
+        steep_ = 0;
+        timeBefore_ = time;
+        comparison_.forgetTime();
+        lookBelow(size);
+    }
+
+    /// A flat step may have been only the fixed cost of a launch. So a wave is proved again when it turns dearer.
+    void recheckIfDearer(double time) {
+        if (wave_ > limits_.minimum && time > std::max(1.0, 2 * slowestWave_)) {
+            comparison_.forgetTime();
+            slowestWave_ = time;
+            lookBelow(wave_);
+        }
+    }
+
+    std::uint64_t next() { return comparison_.next(); }
+
+    /// Every launch is counted, whether or not the search is active.
+    void count(double time) { allowance_ += 0.004 * time; }
+
+    void done(std::uint64_t items, double time) {
+        if (items > usual() && items == probe() && time > 2 && comparison_.usualTime() < 2)
+            allowance_ -= time;
+        slowestWave_ = std::max(slowestWave_, items == wave_ ? time : 0);
+        const bool tooShortToMatter = items == wave_ && items == limits_.minimum && time < 0.003;
+        const bool tooLongToProbe = items == usual() && phase_ != Phase::Below && time > 32;
+        const bool mustShrink = usual() > wave_ && time > 2 * timeBefore_;
+        if (tooShortToMatter || tooLongToProbe || mustShrink)
+            phase_ = Phase::Idle;
+        else if (const Answer answer = comparison_.done(items, time); answer != Answer::NotYet)
+            answer == Answer::Flat ? onFlat() : onSteep();
+    }
+
+private:
+    enum class Phase { Idle, Doubling, Below, Bisecting, Nudging };
+
+    [[nodiscard]] std::uint64_t usual() const { return comparison_.question().usual; }
+    [[nodiscard]] std::uint64_t probe() const { return comparison_.question().probe; }
+    [[nodiscard]] std::uint64_t onGrid(std::uint64_t size) const {
+        return std::clamp(size - size % limits_.multiple, limits_.minimum, limits_.maximum);
+    }
+
+    void enter(Phase phase, Comparison::Question question) {
+        question.probe = onGrid(question.probe);
+        comparison_.ask(question);
+        phase_ = question.probe == question.usual ? Phase::Idle : phase;
+    }
+
+    /// After three doublings there is surely a wave, and a step too far is put right by the look below.
+    void tryDouble() {
+        enter(Phase::Doubling, {wave_, 2 * wave_, 2, wave_ >= 8 * limits_.minimum ? Answer::Flat : Answer::NotYet});
+    }
+
+    /// If a quarter of the size is no faster, the size lies within the first wave.
+    void lookBelow(std::uint64_t size) {
+        if (size > limits_.minimum)
+            enter(Phase::Below, {size, (size + 3) / 4, 2, size > wave_ ? Answer::Steep : Answer::NotYet});
+        else
+            lookAbove();
+    }
+
+    void lookAbove() {
+        if (steep_ == 0) {
+            const bool worthIt = allowance_ >= 0 && upheld_ < 2;
+            enter(Phase::Nudging, {wave_, wave_ + (worthIt ? std::max(wave_ / 16, limits_.multiple) : 0)});
+            return;
+        }
+        const std::uint64_t half = (steep_ - wave_) / 2;
+        enter(Phase::Bisecting, {wave_, wave_ + (half > wave_ / 256 ? half : 0), 1});
+    }
+
+    void onFlat() {
+        const std::uint64_t flat = std::max(usual(), probe());
+        upheld_ = flat > wave_ ? 0 : upheld_;
+        wave_ = flat;
+        phase_ == Phase::Doubling || phase_ == Phase::Nudging ? tryDouble() : lookAbove();
+    }
+
+    void onSteep() {
+        steep_ = std::max(usual(), probe());
+        upheld_ += phase_ == Phase::Nudging ? 1 : 0;
+        if (phase_ == Phase::Nudging || usual() > wave_)
+            phase_ = Phase::Idle;
+        else if (phase_ == Phase::Bisecting)
+            lookAbove();
+        else
+            lookBelow(wave_ = phase_ == Phase::Below ? onGrid(wave_ / 2) : wave_);
     }
 
     SizeLimits limits_;
-    double target_;
-    std::uint64_t flat_;
-    std::uint64_t steep_ = 0;
-    std::uint64_t probe_ = 0;
-    std::uint64_t knownSize_ = 0;
-    std::uint64_t sinceProbe_ = 0;
-    double knownTime_ = 0;
-    double base_ = 0;
-    double flatTime_ = 0;
-    std::array<double, 3> baseSamples_{};
-    std::size_t samples_ = 0;
-    bool doubted_ = false;
-    bool active_ = true;
+    Comparison comparison_;
+    Phase phase_ = Phase::Idle;
+    std::uint64_t wave_;
+    std::uint64_t steep_ = 0; ///< The smallest size known to be slower.
+    double timeBefore_ = 0;
+    double slowestWave_ = 0;
+    double allowance_ = 0; ///< For probes that run over twice the target when the usual size does not.
+    int upheld_ = 0;       ///< How often a size just above the wave has proved slower.
+};
+
+/// Remembers slowdowns, and keeps launches small enough to stay under twice the target when one comes back.
+class Caution {
+public:
+    void count(double time) {
+        elapsed_ += time + kLostPerLaunch;
+        spare_ = std::min(spare_ + kLossAllowed * (time + kLostPerLaunch) - kLostPerLaunch, 60.0);
+    }
+
+    /// `rate` is a launch's time for each item, and `expected` what it was before.
+    void learn(double time, double rate, double expected) {
+        cheap_ = cheap_ || rate < worstRate_ / 4;
+        if (time < 0.5)
+            return;
+        if (rate > 1.6 * expected || time > 1.8) {
+            worstRate_ = elapsed_ < rememberUntil_ ? 0.98 * worstRate_ : 0;
+            // For so long that, if it comes back each time it is forgotten, it takes about 1% of the time.
+            const double uncautious = std::max(time, kAim * rate / expected);
+            rememberUntil_ = std::max(rememberUntil_, elapsed_ + std::min(200 * uncautious, 3000.0));
+        }
+        worstRate_ = std::max(worstRate_, rate);
+        if (cheap_ && rate > worstRate_ / 2 && elapsed_ < rememberUntil_)
+            noteOnset(elapsed_ - time);
+    }
+
+    void forget() { rememberUntil_ = 0; }
+
+    /// The most units for the next launch, each of this many items.
+    [[nodiscard]] double mostUnits(double unit, double rate) const {
+        if (elapsed_ >= rememberUntil_)
+            return kEndless;
+        const double unitTime = unit * rate;
+        const double affordable = std::ceil(kLostPerLaunch / kLossAllowed / unitTime);
+        const double fitting = 1 / (unit * worstRate_);
+        const double careful =
+            std::max({1.0, std::floor(1.6 * fitting), std::min(affordable, std::floor(1.95 * fitting))});
+        if (careful >= affordable)
+            return careful;
+        // After a very large slowdown, launches that small lose more throughput than is allowed. So they are saved
+        // for when the next one is due, once it has come back.
+        if (onsets_ < 2)
+            return affordable;
+        const double gap = std::min(gap_, gapBefore_);
+        const bool regular = std::fabs(gap_ - gapBefore_) < 0.05 * gap;
+        const double dueFrom = regular ? 0.9 : 0.75;
+        if (elapsed_ - lastOnset_ >= dueFrom * gap)
+            return spare_ > 0 ? careful : affordable;
+        const double reserve = 2 * (1 - dueFrom) * gap * (kLostPerLaunch / (careful * unitTime) - kLossAllowed);
+        return spare_ > reserve ? careful : std::ceil((regular ? 0.5 : 0.25) / unitTime);
+    }
+
+private:
+    static constexpr double kLostPerLaunch = 0.005; ///< 50 microseconds of a 10 ms target.
+    static constexpr double kLossAllowed = 0.028;
+
+    void noteOnset(double at) {
+        // The time up to the first is only part of a gap.
+        gapBefore_ = ++onsets_ > 2 ? gap_ : kEndless;
+        gap_ = at - lastOnset_;
+        lastOnset_ = at;
+        cheap_ = false;
+    }
+
+    double elapsed_ = 0;
+    double spare_ = 0; ///< The time that small launches may still lose.
+    double worstRate_ = 0;
+    double rememberUntil_ = 0;
+    double lastOnset_ = 0;
+    double gap_ = 0; ///< Between the last two onsets.
+    double gapBefore_ = 0;
+    std::uint64_t onsets_ = 0;
+    bool cheap_ = true; ///< Since the last onset, the cost has been far below the worst.
 };
 
 } // namespace detail
@@ -123,8 +315,7 @@ public:
     /// Throws std::invalid_argument unless the target is positive and the limits allow some size.
     template <class Rep, class Period>
     explicit Pacer(std::chrono::duration<Rep, Period> target, SizeLimits limits = {})
-        : target_(std::chrono::duration<double>(target).count()), limits_(onGrid(limits)), search_(limits_, target_),
-          unit_(limits_.multiple), basis_(limits_.minimum) {
+        : target_(std::chrono::duration<double>(target).count()), limits_(onGrid(limits)), search_(limits_) {
         if (!std::isfinite(target_) || target_ <= 0)
             throw std::invalid_argument("queuescope::Pacer: the target time must be positive");
     }
@@ -138,24 +329,17 @@ public:
         const double seconds = std::chrono::duration<double>(gpuTime).count();
         if (items == 0 || !std::isfinite(seconds) || seconds < 0)
             return;
-        const double time = std::max(seconds, 1e-9);
-        elapsed_ += time;
-        overlong_ += time > 2 * target_ ? time : 0;
-        if (search_.active() && search_.done(items, time)) {
-            if (!search_.active())
-                adoptWave(items, time);
-        } else if (rate_ == 0 || items >= std::min(basis_, pacedSize()) / 4 ||
-                   time > target_) { // A job's short last chunk says little about cost.
-            learn(items, time);
-            watchForWaves(items, time);
-        }
+        const double time = std::clamp(seconds / target_, 1e-9, 1e9);
+        caution_.count(time);
+        search_.count(time);
+        if (search_.active())
+            searchOn(items, time);
+        // A job's short last chunk says little about cost.
+        if (!search_.active() && (rate_ == 0 || items >= std::min(lastItems_, pacedSize()) / 4 || time > 1))
+            pace(std::min(items, limits_.maximum), time);
     }
 
 private:
-    static constexpr double kAim = 0.8;
-    /// Caution stops here, where 50 microseconds lost per launch cost under 3% of a 10 ms target's throughput.
-    static constexpr double kShortestCautious = 0.18;
-
     static SizeLimits onGrid(SizeLimits limits) {
         const std::uint64_t step = limits.multiple;
         const std::uint64_t most = step == 0 ? 0 : std::min(limits.maximum, SizeLimits{}.maximum) / step * step;
@@ -164,97 +348,78 @@ private:
         return {(std::max<std::uint64_t>(limits.minimum, 1) + step - 1) / step * step, most, step};
     }
 
+    /// Sizes are whole waves, where waves matter.
+    [[nodiscard]] std::uint64_t unit() const {
+        return search_.wave() > limits_.minimum ? search_.wave() : limits_.multiple;
+    }
+
     [[nodiscard]] std::uint64_t pacedSize() const {
-        const auto unit = static_cast<double>(unit_);
-        const double unitTime = rate_ * unit;
-        const double time = allowedTime();
-        double units = std::floor(time / unitTime);
+        if (rate_ == 0)
+            return limits_.minimum;
+        const auto items = static_cast<double>(unit());
+        const double unitTime = rate_ * items;
+        double units = std::floor(detail::kAim / unitTime);
         // With few units to a launch, rounding down alone would fall far short of the target.
-        if (time >= kAim * target_ && units * unitTime < 0.72 * target_ && (units + 1) * unitTime <= 1.1 * target_)
+        if (units * unitTime < 0.72 && (units + 1) * unitTime <= 1.1)
             ++units;
-        units = std::max(1.0, std::min(units, std::floor(2 * static_cast<double>(basis_) / unit)));
-        return std::clamp(static_cast<std::uint64_t>(units) * unit_, limits_.minimum, limits_.maximum);
+        units = std::min({units, caution_.mostUnits(items, rate_), 2 * static_cast<double>(lastItems_) / items});
+        return std::clamp(static_cast<std::uint64_t>(std::max(units, 1.0)) * unit(), limits_.minimum, limits_.maximum);
     }
 
-    /// How long the next launch should take at today's cost, so that it stays short at the worst cost remembered.
-    [[nodiscard]] double allowedTime() const {
-        if (elapsed_ > rememberUntil_)
-            return kAim * target_;
-        const double safe = target_ * rate_ / worstRate_;
-        // Throughput gives way only if the two launches in flight at the next slowdown would take slow time past 3%.
-        const double nextSlowdown = 2 * kShortestCautious * target_ * worstRate_ / rate_;
-        const bool tooManySlow = overlong_ + nextSlowdown > 0.03 * std::max(elapsed_, 2000 * target_);
-        return std::min(kAim * target_, tooManySlow ? 1.9 * safe : std::max(1.6 * safe, kShortestCautious * target_));
-    }
-
-    void learn(std::uint64_t items, double time) {
-        const double rate = time / static_cast<double>(items);
-        const bool remembering = elapsed_ <= rememberUntil_;
-        if (rate > 1.6 * rate_ && rate_ > 0 && time > target_ / 2) {
-            // Remembered for so long that, if it comes back each time it is forgotten, it takes under 1% of the time.
-            const double unpaced = kAim * target_ * rate / rate_;
-            worstRate_ = remembering ? std::max(rate, 0.98 * worstRate_) : rate;
-            rememberUntil_ = std::max(rememberUntil_, elapsed_ + std::min(200 * unpaced, 3000 * target_));
-        } else if (remembering) {
-            worstRate_ = std::max(worstRate_, time > target_ / 2 ? rate : 0);
+    void searchOn(std::uint64_t items, double time) {
+        const std::uint64_t waveBefore = search_.wave();
+        search_.done(items, time);
+        // Costs for each item were worked out from the old wave.
+        if (search_.wave() != waveBefore) {
+            rate_ = lastRate_ = 0;
+            caution_.forget();
+            doubts_ = 0;
         }
+    }
+
+    void pace(std::uint64_t items, double time) {
+        const std::uint64_t paidFor = (items + unit() - 1) / unit() * unit();
+        const double rate = time / static_cast<double>(paidFor);
+        const bool jumped = std::fabs(rate - lastRate_) > 0.25 * rate;
+        if (items > lastItems_ || time < 0.7 * levelTime_ || time > 2 * levelTime_) {
+            levelItems_ = items;
+            levelTime_ = time;
+        }
+        caution_.learn(time, rate, rate_ > 0 ? rate_ : rate);
         rate_ = std::max(rate, std::min((rate + rate_) / 2, 1.2 * std::max(rate, lastRate_)));
         lastRate_ = rate;
-        basis_ = std::min(items, limits_.maximum);
+        lastItems_ = items;
+        if (shrinksInVain(items, time) || waveIsInDoubt(items, time, jumped))
+            search_.recheck(pacedSize(), time);
+        else if (items == search_.wave())
+            search_.recheckIfDearer(time);
     }
 
-    /// Launches that stay long while they shrink, or that cannot shrink, may be on a step of the staircase.
-    void watchForWaves(std::uint64_t items, double time) {
-        if (time <= kAim * target_ || search_.active()) {
-            longInARow_ = slowWavesInARow_ = 0;
-            return;
-        }
-        if (longInARow_++ == 0 || std::fabs(time / firstLongTime_ - 1) > 0.25) {
-            longInARow_ = 1;
-            firstLongSize_ = items;
-            firstLongTime_ = time;
-        }
-        const bool pinned = items <= std::max(unit_, limits_.minimum);
-        const bool shrinkingInVain = longInARow_ >= 5 && items < firstLongSize_ - firstLongSize_ / 5;
-        slowWavesInARow_ =
-            pinned && items > limits_.minimum && time > 1.5 * search_.waveTime() ? slowWavesInARow_ + 1 : 0;
-        const bool dueAgain = pinned && longInARow_ >= recheckAfter_;
-        if (shrinkingInVain || slowWavesInARow_ >= 3 || dueAgain) {
-            search_.restart(firstLongSize_, time);
-            recheckAfter_ *= dueAgain ? 4 : 1;
-            longInARow_ = slowWavesInARow_ = 0;
-        }
+    /// Launches that stay as long while they shrink may be on a step of the staircase.
+    bool shrinksInVain(std::uint64_t items, double time) {
+        const bool inVain = items > search_.wave() && items < levelItems_ / 4 && time > 0.15;
+        levelItems_ = inVain ? items : levelItems_;
+        return inVain;
     }
 
-    void adoptWave(std::uint64_t lastItems, double lastTime) {
-        if (search_.waveTime() > 0) {
-            basis_ = search_.wave();
-            unit_ = basis_ > limits_.minimum ? basis_ : limits_.multiple;
-            rate_ = search_.waveTime() / static_cast<double>(basis_);
-            rememberUntil_ = 0;
-            return;
-        }
-        unit_ = limits_.multiple;
-        if (rate_ == 0)
-            learn(lastItems, lastTime);
+    /// Noise can mislead the search, so its result is checked again each time that the doubts have doubled.
+    bool waveIsInDoubt(std::uint64_t items, double time, bool jumped) {
+        const bool cannotShrink = items == search_.wave() && pacedSize() == items;
+        const bool doubtful = cannotShrink ? jumped || !search_.proved() : search_.noisy() && time < 2;
+        return doubtful && ++doubts_ >= 16 && (doubts_ & (doubts_ - 1)) == 0;
     }
 
-    double target_; ///< Times are in seconds.
+    double target_; ///< In seconds. Other times are in targets.
     SizeLimits limits_;
     detail::WaveSearch search_;
-    std::uint64_t unit_;  ///< Sizes are whole waves, where waves matter.
-    std::uint64_t basis_; ///< The size measured last.
-    double rate_ = 0;     ///< Seconds for an item.
+    detail::Caution caution_;
+    double rate_ = 0; ///< The time for an item.
     double lastRate_ = 0;
-    double worstRate_ = 0;
-    double firstLongTime_ = 0;
-    double rememberUntil_ = 0;
-    double elapsed_ = 0;
-    double overlong_ = 0;
-    std::uint64_t longInARow_ = 0;
-    std::uint64_t slowWavesInARow_ = 0;
-    std::uint64_t firstLongSize_ = 0;
-    std::uint64_t recheckAfter_ = 200;
+    std::uint64_t lastItems_ = 0;
+    std::uint64_t levelItems_ =
+        0; ///< Since a launch of this size and time, none was larger, or of a very different time.
+    double levelTime_ = 0;
+    std::uint64_t doubts_ = 0;
 };
 
 } // namespace queuescope
