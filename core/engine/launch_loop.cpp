@@ -1,5 +1,6 @@
 #include "core/engine/launch_loop.hpp"
 
+#include "core/model/graph_length.hpp"
 #include "core/sync/sync_mode.hpp"
 
 #include <limits>
@@ -7,12 +8,13 @@
 
 namespace qs {
 
-LaunchLoop::LaunchLoop(Gpu& gpu, const SegmentPlan& plan, const Ledger& ledger, Launcher& launcher, Guard& guard)
+LaunchLoop::LaunchLoop(Gpu& gpu, const Work& work, const SegmentPlan& plan, const Ledger& ledger, Launcher& launcher,
+                       Guard& guard)
     : gpu_(gpu), plan_(plan), ledger_(ledger), launcher_(launcher), guard_(guard),
       waiter_(syncModeNamed(plan.settings.sync)
                   .makeWaiter({gpu.driver, gpu.host, gpu.streams(plan.settings.streams), plan.settings.ahead > 0,
                                plan.settings.variant})),
-      groups_(plan.settings.ahead + 1) {
+      groups_(plan.settings.ahead + 1), forecast_(plan.settings.streams, work.runsSideBySide()) {
     for (Group& group : groups_) {
         group.fence.anyStream = plan.settings.variant == Variant::FirstOfSeveral;
         waiter_->prepare(group.fence);
@@ -26,7 +28,10 @@ LaunchLoop::LaunchLoop(Gpu& gpu, const SegmentPlan& plan, const Ledger& ledger, 
 SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
     constexpr auto kUnbounded = std::numeric_limits<std::uint64_t>::max();
     const std::uint64_t groupSize = plan_.settings.syncEvery.value_or(kUnbounded);
+    // The pieces of a shortened graph stand for one call, which has one pause.
+    const std::uint64_t pauseEvery = graphWasShortened(plan_) ? askedGraphLength(plan_.settings) : 1;
     std::uint64_t inGroup = 0;
+    std::uint64_t sincePause = 0;
     std::optional<SegmentEnding> ending;
     while (!(ending = reasonToEnd(observer, remaining))) {
         if (std::holds_alternative<Adaptive>(plan_.settings.chunk))
@@ -40,10 +45,8 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
         inGroup += call.launches;
         const bool closesGroup = inGroup == groupSize;
         lastCallEnd_ = launcher_.submit(call, guard_.budget().deadline(gpu_.mailbox()), closesGroup);
-        guard_.add(call.work, call.launches);
-        const Nanos predicted = guard_.model().predict(call.work, call.launches);
-        predictedTotal_ += predicted;
-        expectedIdleAt_ = std::max(expectedIdleAt_, lastCallEnd_) + predicted;
+        guard_.add(call.stream, call.work, call.launches);
+        forecast_.add(call.stream, lastCallEnd_, guard_.model().predict(call.work, call.launches));
         unmarkedStreams_ |= 1U << call.stream;
         if (remaining.launches)
             *remaining.launches -= call.launches;
@@ -55,13 +58,16 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
             if (plan_.settings.variant == Variant::FirstOfSeveral)
                 awaitTheRest();
         }
-        if (plan_.settings.pause > 0ns && remaining.launches != std::uint64_t{0})
+        sincePause += call.launches;
+        if (plan_.settings.pause > 0ns && sincePause >= pauseEvery && remaining.launches != std::uint64_t{0}) {
+            sincePause %= pauseEvery;
             pause();
+        }
     }
 
     awaitGroupsBeyond(0);
     if (inGroup > 0)
-        drain(false);
+        drain(allStreams(), false);
     launcher_.publishTails();
     gpu_.synchronize();
     guard_.catchUp();
@@ -84,8 +90,9 @@ std::optional<SegmentEnding> LaunchLoop::reasonToEnd(const Observer& observer, c
 
 bool LaunchLoop::makeRoomFor(const Launcher::Call& call, Observer& observer) {
     if (!guard_.admits(call.stream, call.work, call.launches)) {
-        if (predictedTotal_ > 0ns)
-            drain(true);
+        // The first launch always goes to the first stream, and a wait needs a launch to belong to.
+        if (ledger_.committed(0) > 0)
+            drain(guard_.budget().pileForEachStream() ? 1U << call.stream : allStreams(), true);
         if (!guard_.admits(call.stream, call.work, call.launches))
             return false;
     }
@@ -97,16 +104,16 @@ bool LaunchLoop::makeRoomFor(const Launcher::Call& call, Observer& observer) {
 void LaunchLoop::mark(Group& group) {
     group.fence.streamMask = std::exchange(unmarkedStreams_, 0);
     group.lastLaunch = launcher_.lastLaunch();
-    group.predictedUpToHere = predictedTotal_;
+    group.upToHere = forecast_.mark();
     waiter_->mark(group.fence);
 }
 
 void LaunchLoop::await(Group& group, bool addedByGuard) {
-    const Nanos predictedBehind = predictedTotal_ - group.predictedUpToHere;
+    const Nanos expectedEnd = forecast_.endOf(group.upToHere, group.fence.streamMask);
     const Nanos begin = gpu_.host.now();
-    waiter_->wait(group.fence, expectedIdleAt_ - predictedBehind);
+    waiter_->wait(group.fence, expectedEnd);
     lastCallEnd_ = gpu_.host.now();
-    expectedIdleAt_ = lastCallEnd_ + predictedBehind;
+    forecast_.correct(group.fence.streamMask, lastCallEnd_ - expectedEnd);
     gpu_.records.write(WaitRecord{group.lastLaunch, {begin, lastCallEnd_}, addedByGuard});
 }
 
@@ -115,16 +122,16 @@ void LaunchLoop::awaitGroupsBeyond(std::uint64_t ahead) {
         await(groups_[awaited_++ % groups_.size()], false);
 }
 
-void LaunchLoop::drain(bool addedByGuard) {
+void LaunchLoop::drain(std::uint32_t streamMask, bool addedByGuard) {
     launcher_.publishTails();
-    const std::uint32_t unmarked = std::exchange(unmarkedStreams_, (1U << plan_.settings.streams) - 1);
+    const std::uint32_t unmarked = std::exchange(unmarkedStreams_, streamMask);
     mark(everything_);
     unmarkedStreams_ = unmarked;
     await(everything_, addedByGuard);
 }
 
 void LaunchLoop::awaitTheRest() {
-    everything_.fence.streamMask = (1U << plan_.settings.streams) - 1;
+    everything_.fence.streamMask = allStreams();
     waiter_->mark(everything_.fence);
     waiter_->wait(everything_.fence, 0ns);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/forecast.hpp"
 #include "core/engine/guard.hpp"
 #include "core/engine/launcher.hpp"
 #include "core/engine/observer.hpp"
@@ -18,7 +19,8 @@ struct Remaining {
 /// Launches and waits as one segment's settings say. The loop does not allocate, lock or write files.
 class LaunchLoop {
 public:
-    LaunchLoop(Gpu& gpu, const SegmentPlan& plan, const Ledger& ledger, Launcher& launcher, Guard& guard);
+    LaunchLoop(Gpu& gpu, const Work& work, const SegmentPlan& plan, const Ledger& ledger, Launcher& launcher,
+               Guard& guard);
 
     /// Returns with the GPU idle.
     SegmentEnding run(Observer& observer, Remaining& remaining);
@@ -27,7 +29,7 @@ private:
     struct Group {
         Fence fence;
         std::uint64_t lastLaunch = 0;
-        Nanos predictedUpToHere{};
+        Forecast::Mark upToHere{};
     };
 
     std::optional<SegmentEnding> reasonToEnd(const Observer& observer, const Remaining& remaining) const;
@@ -35,7 +37,8 @@ private:
     void mark(Group& group);
     void await(Group& group, bool addedByGuard);
     void awaitGroupsBeyond(std::uint64_t ahead);
-    void drain(bool addedByGuard);
+    [[nodiscard]] std::uint32_t allStreams() const { return (1U << plan_.settings.streams) - 1; }
+    void drain(std::uint32_t streamMask, bool addedByGuard);
     /// Waits for every stream, without a record.
     void awaitTheRest();
     void pause();
@@ -51,8 +54,7 @@ private:
     std::uint64_t marked_ = 0;
     std::uint64_t awaited_ = 0;
     std::uint32_t unmarkedStreams_ = 0;
-    Nanos predictedTotal_{};
-    Nanos expectedIdleAt_{};
+    Forecast forecast_;
     Nanos lastCallEnd_{};
 };
 

@@ -27,7 +27,7 @@ Nanos predictedBacklog(const SegmentPlan& plan, const Work& work, const CostMode
     const Settings& settings = plan.settings;
     const std::uint64_t queueHolds = std::uint64_t{1024} * settings.streams * plan.launchesPerCall;
     // A user's job ends with its range.
-    const std::uint64_t job = work.traits.builtIn ? queueHolds : (work.traits.totalItems + plan.items - 1) / plan.items;
+    const std::uint64_t job = work.traits.builtIn ? queueHolds : plan.chunksInJob(plan.items);
     const std::uint64_t launches =
         std::min({settings.syncEvery.value_or(queueHolds) * (settings.ahead + 1), queueHolds, job});
     return model.predict(work.shape->worstWork(std::min(plan.items * launches, kMostItems * 1000)), launches);
@@ -61,7 +61,7 @@ void SegmentRunner::run(const Settings& settings) {
     plan.totalItems = work_->traits.totalItems;
     plan.timing = work_->traits.builtIn ? Timing::Stamps : Timing::Markers;
     gpu_.host.expectNeighbour(settings.beside);
-    const Budget budget(plan.watchdog, plan.settings);
+    const Budget budget(plan.watchdog, plan.settings, *work_);
     for (Remaining remaining{settings.launches, settings.duration}; !remaining.none();) {
         const auto size = rampUp(gpu_, *work_, settings.chunk, budget, gpu_.host.now() < warmUntil_ ? 0ms : 80ms);
         if (!size)
@@ -95,8 +95,8 @@ SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model
     Ledger ledger(gpu_, plan.settings.streams, kSlotsPerStream);
     ChunkSource chunks(*work_, plan);
     Launcher launcher(gpu_, *work_, chunks, ledger, plan, nextLaunch_);
-    Guard guard(ledger, Budget(plan.watchdog, plan.settings), model, chunks);
-    LaunchLoop loop(gpu_, plan, ledger, launcher, guard);
+    Guard guard(ledger, Budget(plan.watchdog, plan.settings, *work_), model, chunks);
+    LaunchLoop loop(gpu_, *work_, plan, ledger, launcher, guard);
     const ClockFix firstFix = alignClocks(gpu_);
     auto load = gpu_.host.keepCoresBusy(plan.settings.cpuLoad);
 

@@ -32,6 +32,8 @@ public:
     /// launch of `itemsDone` leaves must be there. Throws WrongOutput.
     virtual std::uint32_t checkSamples(std::uint64_t /*itemsDone*/) const { return 0; }
 
+    /// The timer is a single block. Any other launch that is long enough to matter fills the card.
+    [[nodiscard]] bool runsSideBySide() const { return traits.itemsAreMicroseconds; }
     [[nodiscard]] std::uint64_t largestChunk() const { return traits.builtIn ? kMostItems : traits.totalItems; }
     /// Where a chunk meant for `first` starts. One that cannot wrap is moved back so that it ends with the range.
     [[nodiscard]] std::uint64_t place(std::uint64_t first, std::uint64_t items) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/settings.hpp"
+#include "core/model/segment.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,14 @@ namespace qs {
 inline std::uint64_t askedGraphLength(const Settings& settings) {
     constexpr std::uint64_t kLargestGraph = 1000;
     constexpr std::uint64_t kGraphWithoutWaits = 100;
-    return settings.graph ? std::min(settings.syncEvery.value_or(kGraphWithoutWaits), kLargestGraph) : 1;
+    if (!settings.graph)
+        return 1;
+    return std::min(
+        {settings.syncEvery.value_or(kGraphWithoutWaits), settings.launches.value_or(kLargestGraph), kLargestGraph});
+}
+
+inline bool graphWasShortened(const SegmentPlan& plan) {
+    return plan.launchesPerCall < askedGraphLength(plan.settings);
 }
 
 } // namespace qs

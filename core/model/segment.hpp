@@ -34,6 +34,9 @@ struct SegmentPlan {
     std::uint32_t launchesPerCall = 1;
     Timing timing = Timing::Stamps;
     double slower = 1; ///< Exposure is judged for a card this many times slower.
+
+    /// How many chunks of this size go once through all the items.
+    [[nodiscard]] std::uint64_t chunksInJob(std::uint64_t size) const { return (totalItems + size - 1) / size; }
 };
 
 enum class SegmentEnding { Completed, Interrupted, Refused, Slowed, ClockStep, Failed };

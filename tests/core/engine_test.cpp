@@ -80,6 +80,17 @@ TEST(Engine, WorkingAheadKeepsTheGpuBusyWhileTheCpuSleeps) {
     EXPECT_EQ(result.figures().maxQueueDepth, 32U);
 }
 
+TEST(Engine, APredictiveWaitKnowsThatTimersOnSeveralStreamsOverlap) {
+    const VirtualRun result("server", "workload=timer chunk=5ms sync=predictive streams=4 sync_every=4 launches=80");
+    EXPECT_LT(result.figures().wake->p50, 50us);
+    EXPECT_LT(result.figures().cpuPercent, 10);
+}
+
+TEST(Engine, ARunShorterThanAGraphIsStillOneGraph) {
+    const auto launches = VirtualRun("server", "chunk=200us graph=on sync_every=never launches=40").launches();
+    EXPECT_EQ(launches.front().call.begin, launches.back().call.begin);
+}
+
 TEST(Engine, NoKernelIsPlacedOutsideItsLaunchAndWaitDespiteDrift) {
     const VirtualRun result("desktop", "workload=timer chunk=20ms sync=spin duration=30s");
     EXPECT_LT(result.figures().clockError, 2us);
@@ -148,6 +159,19 @@ TEST(Guard, HoldsAPileUpOffTheWatchdogButJudgesTheSettingsAsAsked) {
     EXPECT_EQ(guarded.figures().guardWaits.count, 14U);
     EXPECT_NEAR(toSeconds(guarded.figures().backlog.value), 6, 0.01);
     EXPECT_EQ(judgeRun(guarded.run).verdict, Verdict::AtRisk);
+}
+
+TEST(Guard, StreamsSideBySideCountTogetherOnlyWhereLaunchesAreBatched) {
+    const std::string fourAtOnce = "workload=timer chunk=400ms streams=4 sync_every=never launches=16";
+    EXPECT_EQ(VirtualRun("desktop", fourAtOnce).figures().maxQueueDepth, 1U);
+
+    Profile withWatchdog = loadProfile("server");
+    withWatchdog.watchdog = 5s;
+    const VirtualRun timers(withWatchdog, settingsFrom(fourAtOnce));
+    EXPECT_EQ(timers.figures().maxQueueDepth, 12U);
+    EXPECT_NEAR(toMillis(timers.run.segments[0].span().length()), 1600, 5);
+    const VirtualRun fullGrids(withWatchdog, settingsFrom(fourAtOnce + " workload=compute"));
+    EXPECT_EQ(fullGrids.figures().maxQueueDepth, 3U) << "these take turns, so their times add up";
 }
 
 TEST(Guard, APileUpIsAtRiskHoweverSoonItIsStopped) {

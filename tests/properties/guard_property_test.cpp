@@ -30,6 +30,13 @@ auto anyOf(const List& list) {
     return list[static_cast<std::size_t>(between(0, static_cast<int>(list.size()) - 1))];
 }
 
+Profile withLinux(Profile pc) {
+    pc.system = SimSystem::Linux;
+    pc.batchLaunches = 1;
+    pc.watchdog = 5s;
+    return pc;
+}
+
 Profile anyPc(bool withDrops) {
     static const Profile desktop = loadProfile("desktop");
     Profile pc = desktop;
@@ -41,11 +48,8 @@ Profile anyPc(bool withDrops) {
     pc.batchLaunches = static_cast<unsigned>(logBetween(1, 1000));
     pc.queueLaunches = anyOf(std::array{255U, 1021U, 4093U});
     pc.watchdog = oneIn(4) ? 1s : 2s;
-    if (oneIn(8)) {
-        pc.system = SimSystem::Linux;
-        pc.batchLaunches = 1;
-        pc.watchdog = 5s;
-    }
+    if (oneIn(8))
+        pc = withLinux(pc);
     if (withDrops && oneIn(2)) {
         pc.battery = true;
         pc.dropFactor = oneIn(2) ? 30 : logBetween(1, 30);
@@ -108,6 +112,40 @@ bool tripsWatchdog(bool unguarded) {
     return result.watchdogTripped;
 }
 
+/// A graph replays the same items, so graphs of different lengths do different work.
+double throughputOf(const qs::Run& run) {
+    double work = 0;
+    for (const Segment& segment : run.segments)
+        work += segment.close.value().workDone;
+    return work / toSeconds(run.segments.back().end - run.segments[0].plan.begin);
+}
+
+/// Discards settings that are not judged safe.
+double throughputKept(const Profile& pc, Settings settings) {
+    settings.launches = 1;
+    settings.cpuLoad = 0; // Its random time slices would differ between the two runs.
+    const VirtualRun probe(pc, settings);
+    const SegmentPlan& plan = probe.run.segments.at(0).plan;
+    // In items, so that both runs do the same work.
+    settings.chunk = plan.items;
+    // Long enough that one late wake-up is not several percent of the whole.
+    const Nanos each = plan.predicted + settings.pause + 1us;
+    settings.launches = std::clamp<std::int64_t>(100ms / each, each > 100ms ? 50 : 200, 20000);
+    RC_LOG() << toText(settings) << "\n";
+    const VirtualRun guarded(pc, settings);
+    RC_PRE(judgeRun(guarded.run).verdict == Verdict::Safe);
+    RC_PRE(toMillis(guarded.run.segments.back().end - guarded.run.segments[0].plan.begin) > 60);
+    settings.unguarded = true;
+    const VirtualRun unguarded(pc, settings);
+
+    const double kept = throughputOf(guarded.run) / throughputOf(unguarded.run);
+    RC_LOG() << guarded.figures().guardWaits.count << " guard waits in "
+             << toMillis(guarded.run.segments[0].span().length()) << " ms\n";
+    RC_ASSERT(kept >= 0.95);
+    RC_ASSERT(toSeconds(unguarded.longestBatch) <= toSeconds(pc.watchdog) / 4 * 1.05);
+    return kept;
+}
+
 } // namespace
 
 class GuardProperty : public testing::TestWithParam<int> {};
@@ -129,39 +167,25 @@ TEST(GuardCost, SafeSettingsKeepTheirThroughputAndAreTrulySafe) {
     double worst = 1;
     check(5, 500, [&] {
         const Profile pc = anyPc(false);
-        Settings settings = anySettings();
-        settings.launches = 200;
-        settings.cpuLoad = 0; // Its random time slices would differ between the two runs.
-        // In items, so that both runs do the same work.
-        const VirtualRun probe(pc, settings, {{400ms}});
-        RC_PRE(!probe.run.segments.empty());
-        RC_PRE(probe.run.segments[0].plan.predicted < 100ms && settings.pause < 50ms);
-        settings.chunk = probe.run.segments[0].plan.items;
-        // Long enough that one late wake-up is not several percent of the whole.
-        settings.launches =
-            std::clamp<std::int64_t>(100ms / (probe.run.segments[0].plan.predicted + settings.pause + 1us), 200, 20000);
-        RC_LOG() << toText(settings) << "\n";
-        const VirtualRun guarded(pc, settings);
-        RC_PRE(judgeRun(guarded.run).verdict == Verdict::Safe);
-        // A known cost: the guard adds up graphs that would have overlapped, also where only single launches count.
-        RC_PRE(pc.system == SimSystem::Windows || !settings.graph || settings.streams == 1 ||
-               guarded.figures().guardWaits.count == 0);
-        settings.unguarded = true;
-        const VirtualRun unguarded(pc, settings);
+        worst = std::min(worst, throughputKept(pc, anySettings()));
+    });
+    std::cout << "The worst safe setting kept " << 100 * worst << "% of its unguarded throughput\n";
+}
 
-        // A graph replays the same items, so graphs of different lengths do different work.
-        const auto throughput = [](const qs::Run& run) {
-            double work = 0;
-            for (const Segment& segment : run.segments)
-                work += segment.close.value().workDone;
-            return work / toSeconds(run.segments.back().end - run.segments[0].plan.begin);
-        };
-        const double kept = throughput(guarded.run) / throughput(unguarded.run);
-        worst = std::min(worst, kept);
-        RC_LOG() << guarded.figures().guardWaits.count << " guard waits in "
-                 << toMillis(guarded.run.segments[0].span().length()) << " ms\n";
-        RC_ASSERT(kept >= 0.95);
-        RC_ASSERT(toSeconds(unguarded.longestBatch) <= toSeconds(pc.watchdog) / 4 * 1.05);
+TEST(GuardCost, SoDoThoseAtTheEdgeOfTheBudgetOnSeveralStreams) {
+    double worst = 1;
+    check(6, 1000, [&] {
+        const Profile pc = oneIn(2) ? withLinux(anyPc(false)) : anyPc(false);
+        Settings settings = anySettings();
+        settings.workload = oneIn(2) ? "timer" : settings.workload;
+        settings.streams = static_cast<std::uint32_t>(logBetween(2, 16));
+        settings.graph = oneIn(2);
+        const double inFlight = pc.system == SimSystem::Linux
+                                    ? logBetween(1, 300)
+                                    : static_cast<double>(settings.syncEvery.value_or(200) * (settings.ahead + 1));
+        // No closer than the GPU's clock can tell.
+        settings.chunk = scaled(pc.watchdog / 4, (1 - logBetween(0.005, 0.5)) / inFlight);
+        worst = std::min(worst, throughputKept(pc, settings));
     });
     std::cout << "The worst safe setting kept " << 100 * worst << "% of its unguarded throughput\n";
 }
