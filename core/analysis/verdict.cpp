@@ -65,13 +65,9 @@ bool missedItsWorst(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
     if (std::holds_alternative<Adaptive>(plan.settings.chunk))
         return false;
-    return plan.launchesPerCall < askedGraphLength(plan.settings) ||
+    return graphWasShortened(plan) ||
            (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems) ||
            (segment.figures.guardWaits.count > 0 && segment.endedBy(SegmentEnding::Interrupted));
-}
-
-Nanos predictedExposure(const SegmentPlan& plan) {
-    return std::max(plan.predictedWorst, plan.watchdog.batched ? plan.predictedBacklog : 0ns);
 }
 
 std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
@@ -105,10 +101,19 @@ std::optional<Nanos> safeExposure(const Watchdog& watchdog) {
     return watchdog.limit ? std::optional(*watchdog.limit / watchdog.marginDivisor()) : std::nullopt;
 }
 
+Nanos worstChunkOf(const Segment& segment) {
+    return std::max(segment.figures.longestKernel.value, segment.plan.predictedWorst);
+}
+
+Nanos worstExposureOf(const Segment& segment, const Watchdog& watchdog) {
+    const Nanos backlog = std::max(segment.figures.backlog.value, segment.plan.predictedBacklog);
+    return std::max(worstChunkOf(segment), watchdog.batched ? backlog : 0ns);
+}
+
 std::optional<Peak> exposureOf(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
     if (segment.endedBy(SegmentEnding::Refused))
-        return Peak{predictedExposure(plan), plan.begin};
+        return Peak{worstExposureOf(segment, plan.watchdog), plan.begin};
     const Peak longest{scaled(segment.figures.longestKernel.value, plan.slower), segment.figures.longestKernel.at};
     const Peak& peak = plan.watchdog.batched ? segment.figures.backlog : longest;
     return peak.value > 0ns ? std::optional(peak) : std::nullopt;
@@ -122,7 +127,7 @@ Judgement judgeSegment(const Run& run, std::size_t index) {
     const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
     if (watchdog.limit && exposure >= safeExposure(watchdog))
         return judgeRisk(segment, exposure, *watchdog.limit);
-    if (const Nanos predicted = predictedExposure(segment.plan);
+    if (const Nanos predicted = worstExposureOf(segment, watchdog);
         watchdog.limit && predicted >= safeExposure(watchdog) && missedItsWorst(segment))
         return {Verdict::AtRisk,
                 fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",

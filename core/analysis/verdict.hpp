@@ -13,6 +13,10 @@ struct Judgement {
 /// The most that the watchdog could count as one stretch. For a refused chunk, the prediction.
 std::optional<Peak> exposureOf(const Segment& segment);
 
+/// A short run may have missed the costliest chunks, so these two count their prediction as well as what was measured.
+Nanos worstChunkOf(const Segment& segment);
+Nanos worstExposureOf(const Segment& segment, const Watchdog& watchdog);
+
 /// Exposure must stay under this to be safe.
 std::optional<Nanos> safeExposure(const Watchdog& watchdog);
 

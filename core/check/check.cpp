@@ -128,7 +128,7 @@ private:
         const SegmentPlan& calibration = first.segment.plan;
         settings = sampling(asShipped, calibration, calibration.items, 1500ms);
         // A user's job ends with its range, so no more than that can pile up.
-        const std::uint64_t job = (calibration.totalItems + calibration.items - 1) / calibration.items;
+        const std::uint64_t job = calibration.chunksInJob(calibration.items);
         if (!settings.kernel.empty() && settings.syncEvery.value_or(job) * (settings.ahead + 1) >= job)
             settings.launches = std::min(settings.launches.value(), job);
         return lab_.measure(settings);

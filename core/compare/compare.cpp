@@ -97,9 +97,7 @@ std::optional<std::uint64_t> safeItems(const Subject& subject) {
     const Segment& segment = *subject.segment();
     const Watchdog watchdog =
         segment.plan.watchdog.limit ? segment.plan.watchdog : segment.plan.watchdog.loweredTo(kWindowsLimit);
-    const Nanos worst =
-        std::max({segment.figures.longestKernel.value, segment.plan.predictedWorst, 1ns + 0ns,
-                  watchdog.batched ? std::max(segment.figures.backlog.value, segment.plan.predictedBacklog) : 0ns});
+    const Nanos worst = std::max<Nanos>(worstExposureOf(segment, watchdog), 1ns);
     // Time per item only rises as a launch shrinks, so a size is scaled down but never up.
     const double items =
         static_cast<double>(segment.plan.items) * std::min(1.0, ratio(safeExposure(watchdog).value() / 2, worst));
@@ -123,10 +121,13 @@ std::string sizeForAll(const std::vector<Subject>& subjects) {
         if (subject.segment() == nullptr || subject.verdict == Verdict::CannotTell)
             return "No size can be named for all, because " + subject.label + " has no clear result.";
         const SegmentPlan& plan = subject.segment()->plan;
-        const auto items = plan.timing == Timing::Cupti ? std::nullopt : safeItems(subject);
+        if (plan.timing == Timing::Cupti)
+            return "No size can be named for all, because " + subject.label + " is a watched program.";
+        const auto items = safeItems(subject);
         if (!items)
-            return "No size can be named for all: " + subject.label +
-                   " needs more than a change of size, or is a watched program.";
+            return "No size can be named for all, because " + subject.label +
+                   (plan.settings.syncEvery ? " needs more than a change of size."
+                                            : " never waits, so its exposure grows with the length of the job.");
         kinds.emplace(plan.work, plan.settings.syncEvery, plan.settings.ahead);
         least = std::min(least, *items);
     }

@@ -21,17 +21,6 @@ constexpr Nanos kTrialTime = 200ms;
 constexpr Nanos kShortestChunk = 50us;
 constexpr Nanos kLongestTried = 80ms;
 
-Nanos worstChunkOf(const Trial& trial) {
-    return std::max(trial.figures().longestKernel.value, trial.segment.plan.predictedWorst);
-}
-
-/// A short trial may have missed the costliest chunks, so their prediction counts too.
-Nanos worstExposureOf(const Trial& trial, const Watchdog& watchdog) {
-    return watchdog.batched
-               ? std::max({trial.figures().backlog.value, trial.segment.plan.predictedBacklog, worstChunkOf(trial)})
-               : worstChunkOf(trial);
-}
-
 class Tuner {
 public:
     Tuner(Lab& lab, const Settings& base, Goal goal, Extent extent) : lab_(lab), goal_(goal), extent_(extent) {
@@ -87,8 +76,8 @@ private:
     bool measure(Candidate& candidate) {
         const Trial trial = lab_.measure(candidate.settings);
         candidate.items = trial.segment.plan.items;
-        candidate.worstChunk = std::max(candidate.worstChunk, worstChunkOf(trial));
-        candidate.exposure = std::max(candidate.exposure, worstExposureOf(trial, watchdog_));
+        candidate.worstChunk = std::max(candidate.worstChunk, worstChunkOf(trial.segment));
+        candidate.exposure = std::max(candidate.exposure, worstExposureOf(trial.segment, watchdog_));
         candidate.safe = candidate.exposure < safe_ && !trial.refused();
         if (trial.refused() || trial.disturbed) {
             candidate.chunk = candidate.chunk > 0ns ? candidate.chunk : trial.segment.plan.predicted;
@@ -198,7 +187,7 @@ private:
     void explainWhyNot(const Trial& first) {
         const Trial single =
             first.refused() || calibration_.items == 1 ? first : lab_.measure(withChanges(base_, "chunk=1 launches=1"));
-        const Nanos worst = worstChunkOf(single);
+        const Nanos worst = worstChunkOf(single.segment);
         report_.focus = single.focus;
         report_.verdict = worst >= safe_ ? Verdict::AtRisk : Verdict::CannotTell;
         if (worst < std::min<Nanos>(safe_ / 2, 8ms) && !single.refused())
@@ -266,7 +255,7 @@ Settings sampling(Settings settings, const SegmentPlan& calibration, std::uint64
         ratio(time, calibration.predicted) * static_cast<double>(calibration.items) / static_cast<double>(items);
     auto launches = static_cast<std::uint64_t>(std::clamp(chunks, 4.0, 20000.0));
     // Whole laps where the range is short, so that every trial does the same work.
-    if (const std::uint64_t lap = (calibration.totalItems + items - 1) / items; launches * 2 >= lap)
+    if (const std::uint64_t lap = calibration.chunksInJob(items); launches * 2 >= lap)
         launches = std::max<std::uint64_t>((launches + lap / 2) / lap, 1) * lap;
     settings.chunk = items;
     settings.launches = launches;
@@ -282,11 +271,11 @@ Advice adviceFrom(const Trial& trial, const Watchdog& watchdog) {
             plan.items,
             plan.itemName,
             work > 0 ? scaled(trial.figures().gpuBusy, static_cast<double>(plan.items) / work) : plan.predicted,
-            worstChunkOf(trial),
+            worstChunkOf(trial.segment),
             plan.settings.sync,
             plan.settings.syncEvery.value_or(1),
             plan.settings.ahead,
-            worstExposureOf(trial, watchdog),
+            worstExposureOf(trial.segment, watchdog),
             watchdog.limit.value_or(kWindowsLimit),
             trial.figures().cpuPercent.value_or(-1),
             0,

@@ -5,6 +5,20 @@
 #include "tests/gpu/on_gpu.hpp"
 
 namespace qs::test {
+namespace {
+
+/// The engine's hold on the GPU, in this process and with no session around it.
+struct EngineParts {
+    BareCuda bare;
+    RealHost host;
+    SharedMemory memory{ringBytes(1U << 16U)};
+    RingReader reader{memory.bytes()};
+    RingWriter records{memory.bytes()};
+    Inbox inbox;
+    Gpu gpu{{bare.driver, host, records, inbox}, 0};
+};
+
+} // namespace
 
 TEST_F(OnGpu, QueueDepthIsABareLoopsAndLaunchTimeThenJumps) {
     int bareDepth = 0;
@@ -36,13 +50,9 @@ TEST_F(OnGpu, QueueDepthIsABareLoopsAndLaunchTimeThenJumps) {
 }
 
 TEST_F(OnGpu, StampsAgreeWithCudaEvents) {
-    const BareCuda bare;
-    RealHost host;
-    const SharedMemory memory(ringBytes(1U << 16U));
-    const RingReader reader(memory.bytes());
-    RingWriter records(memory.bytes());
-    Inbox inbox;
-    Gpu gpu({bare.driver, host, records, inbox}, 0);
+    EngineParts parts;
+    const BareCuda& bare = parts.bare;
+    Gpu& gpu = parts.gpu;
     const auto before = makeEvent(bare.driver, 0);
     const auto after = makeEvent(bare.driver, 0);
 
@@ -198,19 +208,15 @@ TEST_F(OnGpu, ALowLimitHoldsTheGuardForEveryWorkload) {
 }
 
 TEST_F(OnGpu, TheDeadlineCutsWorkThatOverrunsItsPrediction) {
-    const BareCuda bare;
-    RealHost host;
-    const SharedMemory memory(ringBytes(1U << 16U));
-    const RingReader reader(memory.bytes());
-    RingWriter records(memory.bytes());
-    Inbox inbox;
-    Gpu gpu({bare.driver, host, records, inbox}, 0);
+    EngineParts parts;
+    const BareCuda& bare = parts.bare;
+    Gpu& gpu = parts.gpu;
     const BuiltInWork workload(gpu, workloadNamed("compute"), Memory::Device);
     for (const std::uint64_t items : {10'000'000ULL, 800'000'000ULL}) {
         gpu.resetState();
         Ledger ledger(gpu, 1, 512);
         const std::uint64_t launches = 5'000'000'000 / items;
-        const Nanos before = host.now();
+        const Nanos before = gpu.host.now();
         for (std::uint64_t launch = 0; launch < launches; ++launch) {
             LaunchArgs args = gpu.baseArgs();
             ledger.addTo(args, 0);
@@ -221,8 +227,8 @@ TEST_F(OnGpu, TheDeadlineCutsWorkThatOverrunsItsPrediction) {
         }
         bare.synchronize();
         note(fmt::format("{} launches with a 50 ms deadline ended after {:.1f} ms", launches,
-                         toMillis(host.now() - before)));
-        EXPECT_NEAR(toMillis(host.now() - before), 50, 6);
+                         toMillis(gpu.host.now() - before)));
+        EXPECT_NEAR(toMillis(gpu.host.now() - before), 50, 6);
         EXPECT_EQ(ledger.stamps(0, launches - 1).status, LaunchStatus::Cut);
     }
 }
