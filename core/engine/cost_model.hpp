@@ -11,10 +11,13 @@ class CostModel {
 public:
     CostModel() = default;
     CostModel(Nanos perLaunch, double work, Nanos time)
-        : perLaunch_(std::min(perLaunch, time * 9 / 10)), secondsPerWork_(toSeconds(time - perLaunch_) / work) {}
+        : perLaunch_(std::min(perLaunch, time * 9 / 10)), nanosPerWork_(nanosIn(time - perLaunch_) / work) {}
 
+    /// Called several times for each launch, so it neither divides nor calls the maths library.
     [[nodiscard]] Nanos predict(double work, std::uint64_t launches = 1) const {
-        return fromSeconds(toSeconds(perLaunch_) * static_cast<double>(launches) + secondsPerWork_ * work);
+        constexpr double kThirtyYears = 1e18;
+        return Nanos(static_cast<std::int64_t>(
+            std::min(kThirtyYears, nanosIn(perLaunch_) * static_cast<double>(launches) + nanosPerWork_ * work)));
     }
 
     /// Weighs a measurement by its length. One long launch is believed at once, while a stray delay in a short one
@@ -22,14 +25,16 @@ public:
     void observe(double work, std::uint64_t launches, Nanos time) {
         constexpr Nanos kMemory = 10ms;
         const double measured =
-            std::max(0.0, toSeconds(time) - toSeconds(perLaunch_) * static_cast<double>(launches)) / work;
-        const double weight = time > kMemory ? 1 : std::min(1.0, secondsPerWork_ * work / toSeconds(kMemory));
-        secondsPerWork_ += weight * (measured - secondsPerWork_);
+            std::max(0.0, nanosIn(time) - nanosIn(perLaunch_) * static_cast<double>(launches)) / work;
+        const double weight = time > kMemory ? 1 : std::min(1.0, nanosPerWork_ * work / nanosIn(kMemory));
+        nanosPerWork_ += weight * (measured - nanosPerWork_);
     }
 
 private:
+    static double nanosIn(Nanos time) { return static_cast<double>(time.count()); }
+
     Nanos perLaunch_{};
-    double secondsPerWork_ = 0;
+    double nanosPerWork_ = 0;
 };
 
 } // namespace qs

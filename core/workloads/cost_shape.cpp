@@ -8,7 +8,9 @@ CostShape::CostShape(std::uint64_t totalItems, const std::function<double(std::u
     : totalItems_(totalItems), binItems_((totalItems + 1023) / 1024), cumulative_{0} {
     for (std::uint64_t first = 0; first < totalItems; first += binItems_) {
         const std::uint64_t count = std::min(binItems_, totalItems - first);
-        cumulative_.push_back(cumulative_.back() + relativeCost(first + count / 2) * static_cast<double>(count));
+        const double cost = relativeCost(first + count / 2);
+        even_ = even_ && cost == 1;
+        cumulative_.push_back(cumulative_.back() + cost * static_cast<double>(count));
     }
     const double toMeanItems = static_cast<double>(totalItems) / cumulative_.back();
     for (double& work : cumulative_)
@@ -24,7 +26,7 @@ double CostShape::workBefore(std::uint64_t item) const {
 }
 
 double CostShape::work(std::uint64_t first, std::uint64_t count) const {
-    return workBefore(first + count) - workBefore(first);
+    return even_ ? static_cast<double>(count) : workBefore(first + count) - workBefore(first);
 }
 
 std::uint64_t CostShape::costliestFirst(std::uint64_t count) const {

@@ -23,6 +23,7 @@ private:
     std::uint64_t totalItems_;
     std::uint64_t binItems_;
     std::vector<double> cumulative_; ///< Work before each bin, and the total last.
+    bool even_ = true;               ///< Spares the launch loop eight divisions.
 };
 
 } // namespace qs
