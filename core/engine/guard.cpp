@@ -6,9 +6,9 @@ bool Guard::fits(std::uint32_t stream, double work, std::uint64_t launches) cons
     // One slot is spare: a kernel may read the deadline of the launch before it.
     if (ledger_.committed(stream) + launches >= finished_[stream] + ledger_.slotsPerStream())
         return false;
-    const Pile& pile = piles_[pileOf(stream)];
-    return model_.predict(pile.work + work, pile.launches + launches) <=
-           (pile.launches == 0 && (launches == 1 || budget_.guarded()) ? budget_.ceiling() : budget_.pile());
+    const Nanos predicted = model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches);
+    return predicted <=
+           (unfinishedLaunches_ == 0 && (launches == 1 || budget_.guarded()) ? budget_.ceiling() : budget_.pile());
 }
 
 bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {
@@ -19,10 +19,9 @@ bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {
     return fits(stream, work, launches);
 }
 
-void Guard::add(std::uint32_t stream, double work, std::uint64_t launches) {
-    Pile& pile = piles_[pileOf(stream)];
-    pile.work += work;
-    pile.launches += launches;
+void Guard::add(double work, std::uint64_t launches) {
+    unfinishedWork_ += work;
+    unfinishedLaunches_ += launches;
     addedSinceCatchUp_ += model_.predict(work, launches);
 }
 
@@ -39,13 +38,12 @@ void Guard::catchUp() {
         time = 0ns;
     };
     for (std::uint32_t stream = 0; stream < ledger_.streams(); ++stream) {
-        Pile& pile = piles_[pileOf(stream)];
         for (std::uint64_t& next = finished_[stream]; next < ledger_.committed(stream); ++next) {
             const Ledger::Stamps stamps = ledger_.stamps(stream, next);
             if (stamps.status == LaunchStatus::Unfinished)
                 break;
             const double ownWork = ledger_.entry(stream, next).work;
-            pile.work = --pile.launches == 0 ? 0 : pile.work - ownWork;
+            unfinishedWork_ = --unfinishedLaunches_ == 0 ? 0 : unfinishedWork_ - ownWork;
             sawCut_ |= stamps.status == LaunchStatus::Cut;
             if (stamps.status != LaunchStatus::Done)
                 continue;

@@ -1,7 +1,5 @@
 #include "core/engine/launcher.hpp"
 
-#include "core/model/graph_length.hpp"
-
 #include <numeric>
 
 namespace qs {
@@ -12,8 +10,7 @@ Launcher::Launcher(Gpu& gpu, const Work& work, ChunkSource& chunks, Ledger& ledg
       kernel_(gpu.kernelIndex(work.traits.name)), publish_(gpu.function("qs_publish")),
       flushEvent_(makeEvent(gpu.driver, CU_EVENT_DISABLE_TIMING)),
       alwaysPublishOwn_(plan.settings.graph || plan.settings.pause > 0ns || plan.predicted >= 1ms ||
-                        !work.traits.builtIn || plan.settings.variant == Variant::FirstOfSeveral),
-      graphsInRound_(work.runsSideBySide() && graphWasShortened(plan) ? plan.settings.streams : 1) {
+                        !work.traits.builtIn || plan.settings.variant == Variant::FirstOfSeveral) {
     for (CUstream handle : gpu.streams(plan.settings.streams))
         streams_.push_back({handle, {nullptr, gpu.driver.GraphExecDestroy}});
     if (plan.settings.graph) {
@@ -58,15 +55,11 @@ void Launcher::captureGraph(std::uint32_t stream, const std::vector<ChunkSource:
 }
 
 Launcher::Call Launcher::next(std::uint64_t mostLaunches) {
-    if (graphsDue_ == 0 && !graphWork_.empty() && graphWork_.size() * graphsInRound_ <= mostLaunches)
-        graphsDue_ = graphsInRound_;
-    if (graphsDue_ > 0) {
-        --graphsDue_;
+    if (!graphWork_.empty() && graphWork_.size() <= mostLaunches)
         return {nextStream_,
                 plan_.launchesPerCall,
                 std::accumulate(graphWork_.begin(), graphWork_.end(), 0.0),
                 {0, plan_.items}};
-    }
     const ChunkSource::Range range = chunks_.take();
     return {nextStream_, 1, work_.shape->work(range.first, range.items), range};
 }

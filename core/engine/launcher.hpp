@@ -51,9 +51,6 @@ private:
     Owned<CUevent> flushEvent_;
     /// Leaving a launch's end to the next one is only right when that follows at once.
     bool alwaysPublishOwn_;
-    /// Graphs that the guard shortened go to every stream or to none, so that no stream is left to finish alone.
-    std::uint32_t graphsInRound_;
-    std::uint32_t graphsDue_ = 0;
     std::vector<Stream> streams_;
     std::vector<double> graphWork_;
     std::uint32_t nextStream_ = 0;

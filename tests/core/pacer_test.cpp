@@ -54,14 +54,49 @@ TEST(Pacer, AFallingCostIsNotMistakenForAWave) {
 TEST(Pacer, TheFixedCostOfALaunchDoesNotHoldTheSizeUp) {
     queuescope::Pacer pacer(10ms);
     const auto runAt = [&](Nanos itemTime) {
+        int overlong = 0;
         for (int launch = 0; launch < 200; ++launch) {
             const std::uint64_t items = pacer.next();
-            pacer.done(items, 100us + itemTime * items);
+            const Nanos time = 200us + itemTime * items;
+            pacer.done(items, time);
+            overlong += time > 20ms ? 1 : 0;
         }
+        return overlong;
     };
     runAt(10ns);
-    runAt(100us);
-    EXPECT_LT(100us * pacer.next(), 10ms);
+    EXPECT_LE(runAt(400us), 2) << "the launch that met the slowdown, and one to make sure";
+    EXPECT_NEAR(toMillis(400us * pacer.next()), 7.5, 1);
+}
+
+TEST(Pacer, FollowsTheCostOfAShortJobThatIsRepeated) {
+    for (std::uint64_t job = 100; job < 2000; job += 7) {
+        queuescope::Pacer pacer(10ms);
+        const auto longestOfFrame = [&](Nanos itemTime) {
+            Nanos longest{};
+            for (std::uint64_t left = job, items = 0; left > 0; left -= items) {
+                items = std::min(pacer.next(), left);
+                const Nanos time = 200us + itemTime * items;
+                pacer.done(items, time);
+                longest = std::max(longest, time);
+            }
+            return longest;
+        };
+        for (int frame = 0; frame < 200; ++frame)
+            longestOfFrame(100ns);
+        EXPECT_GE(pacer.next(), job / 2) << job;
+        for (int frame = 0; frame < 3; ++frame)
+            longestOfFrame(400us);
+        EXPECT_LT(longestOfFrame(400us), 11ms) << job;
+    }
+}
+
+TEST(Pacer, GrowsForACallerWhoRoundsEverySizeDown) {
+    queuescope::Pacer pacer(10ms, {256, 1U << 24U, 256});
+    for (int launch = 0; launch < 200; ++launch) {
+        const std::uint64_t items = pacer.next() / 100 * 100;
+        pacer.done(items, 200us + 100ns * items);
+    }
+    EXPECT_GT(pacer.next(), 60'000U);
 }
 
 TEST(Pacer, StartsTinyGrowsTwofoldAndShrinksAtOnce) {

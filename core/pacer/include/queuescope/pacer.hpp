@@ -46,7 +46,7 @@ public:
             usualTime_ = 0;
         question_ = question;
         lead_ = 0;
-        probes_ = untilProbe_ = 0;
+        probes_ = untilProbe_ = sinceProbe_ = 0;
         fastestUsual_ = fastestProbe_ = kEndless;
     }
     void forgetTime() { usualTime_ = 0; }
@@ -55,15 +55,19 @@ public:
     [[nodiscard]] double usualTime() const { return usualTime_; }
     [[nodiscard]] bool noisy() const { return variance_ > 0.003; }
 
-    /// One probe is out at a time. One that is never reported is sent again.
+    /// A caller who cuts sizes short, as at the end of a job, may never report the two that are compared.
+    [[nodiscard]] bool stalled() const { return sinceProbe_ > 48; }
+
+    /// One probe is out at a time. One that is not reported is sent again.
     std::uint64_t next() {
         if (usualTime_ == 0 || noiseSamples_ < 2 || untilProbe_-- > 0)
             return question_.usual;
-        untilProbe_ = 15;
+        untilProbe_ = 8 + static_cast<int>(turns_() % 8);
         return question_.probe;
     }
 
     Answer done(std::uint64_t items, double time) {
+        ++sinceProbe_;
         if (items == question_.usual) {
             if (usualTime_ > 0)
                 noteNoise(std::log(time / usualTime_));
@@ -85,6 +89,7 @@ private:
     }
 
     Answer weigh(double time) {
+        sinceProbe_ = 0;
         // Uneven turns, so that a cost with a rhythm cannot keep step with them.
         untilProbe_ = static_cast<int>(turns_() % 3);
         fastestProbe_ = std::min(fastestProbe_, time);
@@ -108,6 +113,7 @@ private:
     Question question_;
     std::minstd_rand turns_;
     int untilProbe_ = 0;
+    int sinceProbe_ = 0;
     int probes_ = 0;
     double usualTime_ = 0;
     double fastestUsual_ = 0;
@@ -139,35 +145,36 @@ public:
         lookBelow(size);
     }
 
-    /// A flat step may have been only the fixed cost of a launch. So a wave is proved again when it turns dearer.
-    void recheckIfDearer(double time) {
-        if (wave_ > limits_.minimum && time > std::max(1.0, 2 * slowestWave_)) {
-            comparison_.forgetTime();
-            slowestWave_ = time;
-            lookBelow(wave_);
-        }
-    }
-
     std::uint64_t next() { return comparison_.next(); }
 
-    /// Every launch is counted, whether or not the search is active.
-    void count(double time) { allowance_ += 0.004 * time; }
-
+    /// Takes every launch, whether or not the search is active.
     void done(std::uint64_t items, double time) {
+        allowance_ += 0.004 * time;
+        const double waveTime = time / std::ceil(static_cast<double>(items) / static_cast<double>(wave_));
+        const bool dearer = std::min(items, wave_) > limits_.minimum && waveTime > std::max(1.0, 2 * slowestWave_);
+        slowestWave_ = dearer || active() ? std::max(slowestWave_, waveTime) : slowestWave_;
+        if (dearer && phase_ != Phase::Reproving)
+            reprove();
+        else if (active())
+            compare(items, time);
+    }
+
+private:
+    enum class Phase { Idle, Doubling, Below, Bisecting, Nudging, Reproving };
+
+    void compare(std::uint64_t items, double time) {
         if (items > usual() && items == probe() && time > 2 && comparison_.usualTime() < 2)
             allowance_ -= time;
-        slowestWave_ = std::max(slowestWave_, items == wave_ ? time : 0);
-        const bool tooShortToMatter = items == wave_ && items == limits_.minimum && time < 0.003;
-        const bool tooLongToProbe = items == usual() && phase_ != Phase::Below && time > 32;
+        const bool tooShortToMatter = items == wave_ && items == limits_.minimum && time < 0.01;
+        const bool tooLongToProbe = items == usual() && probe() > wave_ && time > 32;
         const bool mustShrink = usual() > wave_ && time > 2 * timeBefore_;
-        if (tooShortToMatter || tooLongToProbe || mustShrink)
+        if (comparison_.stalled() && phase_ == Phase::Reproving)
+            onSteep();
+        else if (tooShortToMatter || tooLongToProbe || mustShrink || comparison_.stalled())
             phase_ = Phase::Idle;
         else if (const Answer answer = comparison_.done(items, time); answer != Answer::NotYet)
             answer == Answer::Flat ? onFlat() : onSteep();
     }
-
-private:
-    enum class Phase { Idle, Doubling, Below, Bisecting, Nudging };
 
     [[nodiscard]] std::uint64_t usual() const { return comparison_.question().usual; }
     [[nodiscard]] std::uint64_t probe() const { return comparison_.question().probe; }
@@ -204,6 +211,12 @@ private:
         enter(Phase::Bisecting, {wave_, wave_ + (half > wave_ / 256 ? half : 0), 1});
     }
 
+    /// A flat step may have been only the fixed cost of a launch. So when it turns dearer, the size drops at once.
+    void reprove() {
+        comparison_.forgetTime();
+        enter(Phase::Reproving, {limits_.minimum, wave_, 1, Answer::Steep});
+    }
+
     void onFlat() {
         const std::uint64_t flat = std::max(usual(), probe());
         upheld_ = flat > wave_ ? 0 : upheld_;
@@ -212,6 +225,14 @@ private:
     }
 
     void onSteep() {
+        if (phase_ == Phase::Reproving) {
+            wave_ = limits_.minimum;
+            steep_ = 0;
+            upheld_ = 0;
+            slowestWave_ = comparison_.usualTime();
+            tryDouble();
+            return;
+        }
         steep_ = std::max(usual(), probe());
         upheld_ += phase_ == Phase::Nudging ? 1 : 0;
         if (phase_ == Phase::Nudging || usual() > wave_)
@@ -331,9 +352,7 @@ public:
             return;
         const double time = std::clamp(seconds / target_, 1e-9, 1e9);
         caution_.count(time);
-        search_.count(time);
-        if (search_.active())
-            searchOn(items, time);
+        searchOn(items, time);
         // A job's short last chunk says little about cost.
         if (!search_.active() && (rate_ == 0 || items >= std::min(lastItems_, pacedSize()) / 4 || time > 1))
             pace(std::min(items, limits_.maximum), time);
@@ -378,7 +397,8 @@ private:
     }
 
     void pace(std::uint64_t items, double time) {
-        const std::uint64_t paidFor = (items + unit() - 1) / unit() * unit();
+        const std::uint64_t wave = search_.wave() > limits_.minimum ? search_.wave() : 1;
+        const std::uint64_t paidFor = (items + wave - 1) / wave * wave;
         const double rate = time / static_cast<double>(paidFor);
         const bool jumped = std::fabs(rate - lastRate_) > 0.25 * rate;
         if (items > lastItems_ || time < 0.7 * levelTime_ || time > 2 * levelTime_) {
@@ -388,11 +408,9 @@ private:
         caution_.learn(time, rate, rate_ > 0 ? rate_ : rate);
         rate_ = std::max(rate, std::min((rate + rate_) / 2, 1.2 * std::max(rate, lastRate_)));
         lastRate_ = rate;
-        lastItems_ = items;
+        lastItems_ = items % unit() == 0 ? items : std::max(items, lastItems_); // A size that was cut short.
         if (shrinksInVain(items, time) || waveIsInDoubt(items, time, jumped))
             search_.recheck(pacedSize(), time);
-        else if (items == search_.wave())
-            search_.recheckIfDearer(time);
     }
 
     /// Launches that stay as long while they shrink may be on a step of the staircase.
