@@ -95,6 +95,31 @@ Judgement judgeWithoutLimit(const Segment& segment) {
                 shareOf(backlog, kWindowsLimit))};
 }
 
+Judgement judgeAsRun(const Run& run, std::size_t index) {
+    const Segment& segment = run.segments[index];
+    const Watchdog& watchdog = segment.plan.watchdog;
+    if (segment.endedBy(SegmentEnding::Refused))
+        return judgeRefusal(segment);
+    const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
+    if (watchdog.limit && exposure >= safeExposure(watchdog))
+        return judgeRisk(segment, exposure, *watchdog.limit);
+    if (const Nanos predicted = worstExposureOf(segment, watchdog);
+        watchdog.limit && predicted >= safeExposure(watchdog) && missedItsWorst(segment))
+        return {Verdict::AtRisk,
+                fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
+                            formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};
+    if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
+        return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
+    if (const auto gap = gapInEvidence(run, index))
+        return {Verdict::CannotTell, "Cannot tell: " + *gap + "."};
+    if (!watchdog.limit)
+        return judgeWithoutLimit(segment);
+    return {Verdict::Safe,
+            fmt::format("Safe for {}: the worst exposure was {}{}, {}.",
+                        segment.plan.timing == Timing::Stamps ? "this built-in workload" : "the work that was seen",
+                        formatDuration(exposure), onWhichCard(segment.plan), shareOf(exposure, *watchdog.limit))};
+}
+
 } // namespace
 
 std::optional<Nanos> safeExposure(const Watchdog& watchdog) {
@@ -120,28 +145,14 @@ std::optional<Peak> exposureOf(const Segment& segment) {
 }
 
 Judgement judgeSegment(const Run& run, std::size_t index) {
+    Judgement judgement = judgeAsRun(run, index);
     const Segment& segment = run.segments[index];
-    const Watchdog& watchdog = segment.plan.watchdog;
-    if (segment.endedBy(SegmentEnding::Refused))
-        return judgeRefusal(segment);
-    const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
-    if (watchdog.limit && exposure >= safeExposure(watchdog))
-        return judgeRisk(segment, exposure, *watchdog.limit);
-    if (const Nanos predicted = worstExposureOf(segment, watchdog);
-        watchdog.limit && predicted >= safeExposure(watchdog) && missedItsWorst(segment))
-        return {Verdict::AtRisk,
-                fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
-                            formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};
-    if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
-        return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
-    if (const auto gap = gapInEvidence(run, index))
-        return {Verdict::CannotTell, "Cannot tell: " + *gap + "."};
-    if (!watchdog.limit)
-        return judgeWithoutLimit(segment);
-    return {Verdict::Safe,
-            fmt::format("Safe for {}: the worst exposure was {}{}, {}.",
-                        segment.plan.timing == Timing::Stamps ? "this built-in workload" : "the work that was seen",
-                        formatDuration(exposure), onWhichCard(segment.plan), shareOf(exposure, *watchdog.limit))};
+    if (graphWasShortened(segment.plan) && !segment.endedBy(SegmentEnding::Refused))
+        judgement.sentence += fmt::format(" The guard shortened each graph from {} launches to {}, and the figures are "
+                                          "for that. As asked, a chunk may take up to {}.",
+                                          askedGraphLength(segment.plan.settings), segment.plan.launchesPerCall,
+                                          formatDuration(worstChunkOf(segment)));
+    return judgement;
 }
 
 Judgement judgeRun(const Run& run) {

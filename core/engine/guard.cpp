@@ -7,8 +7,9 @@ bool Guard::fits(std::uint32_t stream, double work, std::uint64_t launches) cons
     if (ledger_.committed(stream) + launches >= finished_[stream] + ledger_.slotsPerStream())
         return false;
     const Nanos predicted = model_.predict(unfinishedWork_ + work, unfinishedLaunches_ + launches);
-    return predicted <=
-           (unfinishedLaunches_ == 0 && (launches == 1 || budget_.guarded()) ? budget_.ceiling() : budget_.pile());
+    return predicted <= (unfinishedLaunches_ == 0 && (launches == 1 || budget_.guarded())
+                             ? std::max(budget_.ceiling(), budget_.pile())
+                             : budget_.pile());
 }
 
 bool Guard::admits(std::uint32_t stream, double work, std::uint64_t launches) {

@@ -14,7 +14,8 @@ public:
     Budget(const Watchdog& watchdog, const Settings& settings, const Work& work)
         : limit_(settings.unguarded ? std::nullopt : watchdog.limit),
           builtIn_(work.traits.builtIn || settings.unguarded),
-          sideBySide_(work.runsSideBySide() && settings.streams > 1), batched_(watchdog.batched) {}
+          sideBySide_(work.runsSideBySide() && settings.streams > 1),
+          pilesCount_(limit_ && (watchdog.batched || !sideBySide_)) {}
 
     [[nodiscard]] bool guarded() const { return limit_.has_value(); }
     /// The most that one launch may be predicted to take.
@@ -23,21 +24,20 @@ public:
     /// little for the prediction's error. Timers side by side have none, and one held back would lose its overlap.
     [[nodiscard]] Nanos pile() const {
         if (builtIn_)
-            return limit_ ? ceiling() * (sideBySide_ ? 50 : 49) / 50 : Nanos::max();
+            return pilesCount_ ? ceiling() * (sideBySide_ ? 50 : 49) / 50 : Nanos::max();
         return limit_ ? 0ns : ceiling();
     }
-    /// Streams that run side by side, and that no batch can join, are done as soon as the longest of them is.
-    [[nodiscard]] bool pileForEachStream() const { return sideBySide_ && !batched_; }
     /// When a launch submitted now is cut, on the device's busy clock.
     [[nodiscard]] Word deadline(Mailbox& mailbox) const {
-        return limit_ ? loadWord(mailbox.busy) + static_cast<Word>(limit_->count() / 2) : kNoDeadline;
+        return pilesCount_ ? loadWord(mailbox.busy) + static_cast<Word>(limit_->count() / 2) : kNoDeadline;
     }
 
 private:
     std::optional<Nanos> limit_;
     bool builtIn_;
     bool sideBySide_;
-    bool batched_;
+    /// Not so for timers side by side where the watchdog times each launch by itself: each ends by its own clock.
+    bool pilesCount_;
 };
 
 /// Follows the unfinished work through the stamps, on the launching thread and with no driver call.
@@ -54,18 +54,11 @@ public:
 
     /// Whether these launches may join the unfinished ones without a wait.
     bool admits(std::uint32_t stream, double work, std::uint64_t launches);
-    void add(std::uint32_t stream, double work, std::uint64_t launches);
+    void add(double work, std::uint64_t launches);
     /// Reads the stamps of what has finished, and learns from them.
     void catchUp();
 
 private:
-    /// Unfinished launches that count together.
-    struct Pile {
-        double work = 0;
-        std::uint64_t launches = 0;
-    };
-
-    [[nodiscard]] std::uint32_t pileOf(std::uint32_t stream) const { return budget_.pileForEachStream() ? stream : 0; }
     [[nodiscard]] bool fits(std::uint32_t stream, double work, std::uint64_t launches) const;
 
     const Ledger& ledger_;
@@ -73,7 +66,8 @@ private:
     CostModel model_;
     ChunkSource& chunks_;
     std::array<std::uint64_t, kMostStreams> finished_{};
-    std::array<Pile, kMostStreams> piles_{};
+    double unfinishedWork_ = 0;
+    std::uint64_t unfinishedLaunches_ = 0;
     Nanos addedSinceCatchUp_{};
     bool sawCut_ = false;
     double workDone_ = 0;

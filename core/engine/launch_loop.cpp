@@ -45,7 +45,7 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
         inGroup += call.launches;
         const bool closesGroup = inGroup == groupSize;
         lastCallEnd_ = launcher_.submit(call, guard_.budget().deadline(gpu_.mailbox()), closesGroup);
-        guard_.add(call.stream, call.work, call.launches);
+        guard_.add(call.work, call.launches);
         forecast_.add(call.stream, lastCallEnd_, guard_.model().predict(call.work, call.launches));
         unmarkedStreams_ |= 1U << call.stream;
         if (remaining.launches)
@@ -67,7 +67,7 @@ SegmentEnding LaunchLoop::run(Observer& observer, Remaining& remaining) {
 
     awaitGroupsBeyond(0);
     if (inGroup > 0)
-        drain(allStreams(), false);
+        drain(false);
     launcher_.publishTails();
     gpu_.synchronize();
     guard_.catchUp();
@@ -92,7 +92,7 @@ bool LaunchLoop::makeRoomFor(const Launcher::Call& call, Observer& observer) {
     if (!guard_.admits(call.stream, call.work, call.launches)) {
         // The first launch always goes to the first stream, and a wait needs a launch to belong to.
         if (ledger_.committed(0) > 0)
-            drain(guard_.budget().pileForEachStream() ? 1U << call.stream : allStreams(), true);
+            drain(true);
         if (!guard_.admits(call.stream, call.work, call.launches))
             return false;
     }
@@ -122,9 +122,9 @@ void LaunchLoop::awaitGroupsBeyond(std::uint64_t ahead) {
         await(groups_[awaited_++ % groups_.size()], false);
 }
 
-void LaunchLoop::drain(std::uint32_t streamMask, bool addedByGuard) {
+void LaunchLoop::drain(bool addedByGuard) {
     launcher_.publishTails();
-    const std::uint32_t unmarked = std::exchange(unmarkedStreams_, streamMask);
+    const std::uint32_t unmarked = std::exchange(unmarkedStreams_, allStreams());
     mark(everything_);
     unmarkedStreams_ = unmarked;
     await(everything_, addedByGuard);

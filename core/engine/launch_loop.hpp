@@ -38,7 +38,7 @@ private:
     void await(Group& group, bool addedByGuard);
     void awaitGroupsBeyond(std::uint64_t ahead);
     [[nodiscard]] std::uint32_t allStreams() const { return (1U << plan_.settings.streams) - 1; }
-    void drain(std::uint32_t streamMask, bool addedByGuard);
+    void drain(bool addedByGuard);
     /// Waits for every stream, without a record.
     void awaitTheRest();
     void pause();

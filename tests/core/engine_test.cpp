@@ -4,7 +4,7 @@
 #include "tests/support/programs.hpp"
 #include "tests/support/virtual_run.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace qs::test {
 namespace {
@@ -168,10 +168,21 @@ TEST(Guard, StreamsSideBySideCountTogetherOnlyWhereLaunchesAreBatched) {
     Profile withWatchdog = loadProfile("server");
     withWatchdog.watchdog = 5s;
     const VirtualRun timers(withWatchdog, settingsFrom(fourAtOnce));
-    EXPECT_EQ(timers.figures().maxQueueDepth, 12U);
+    EXPECT_EQ(timers.figures().guardWaits.count, 0U);
     EXPECT_NEAR(toMillis(timers.run.segments[0].span().length()), 1600, 5);
     const VirtualRun fullGrids(withWatchdog, settingsFrom(fourAtOnce + " workload=compute"));
     EXPECT_EQ(fullGrids.figures().maxQueueDepth, 3U) << "these take turns, so their times add up";
+}
+
+TEST(Guard, SaysWhenItShortenedAGraph) {
+    Profile withWatchdog = loadProfile("server");
+    withWatchdog.watchdog = 5s;
+    const auto sentence = [&](const std::string& chunk) {
+        return judgeRun(VirtualRun(withWatchdog, settingsFrom("graph=on sync_every=10 launches=10 chunk=" + chunk)).run)
+            .sentence;
+    };
+    EXPECT_THAT(sentence("250ms"), testing::HasSubstr("shortened each graph from 10 launches to 4"));
+    EXPECT_THAT(sentence("100ms"), testing::Not(testing::HasSubstr("shortened")));
 }
 
 TEST(Guard, APileUpIsAtRiskHoweverSoonItIsStopped) {
