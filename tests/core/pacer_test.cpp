@@ -64,7 +64,7 @@ TEST(Pacer, TheFixedCostOfALaunchDoesNotHoldTheSizeUp) {
         return overlong;
     };
     runAt(10ns);
-    EXPECT_LE(runAt(400us), 2) << "the launch that met the slowdown, and one to make sure";
+    EXPECT_EQ(runAt(400us), 1) << "only the launch that met the slowdown";
     EXPECT_NEAR(toMillis(400us * pacer.next()), 7.5, 1);
 }
 

@@ -155,6 +155,8 @@ public:
         slowestWave_ = dearer || active() ? std::max(slowestWave_, waveTime) : slowestWave_;
         if (dearer && phase_ != Phase::Reproving)
             reprove();
+        else if (phase_ == Phase::Reproving)
+            judgeAgainstSmallest(items, time);
         else if (active())
             compare(items, time);
     }
@@ -168,9 +170,7 @@ private:
         const bool tooShortToMatter = items == wave_ && items == limits_.minimum && time < 0.01;
         const bool tooLongToProbe = items == usual() && probe() > wave_ && time > 32;
         const bool mustShrink = usual() > wave_ && time > 2 * timeBefore_;
-        if (comparison_.stalled() && phase_ == Phase::Reproving)
-            onSteep();
-        else if (tooShortToMatter || tooLongToProbe || mustShrink || comparison_.stalled())
+        if (tooShortToMatter || tooLongToProbe || mustShrink || comparison_.stalled())
             phase_ = Phase::Idle;
         else if (const Answer answer = comparison_.done(items, time); answer != Answer::NotYet)
             answer == Answer::Flat ? onFlat() : onSteep();
@@ -203,7 +203,7 @@ private:
 
     void lookAbove() {
         if (steep_ == 0) {
-            const bool worthIt = allowance_ >= 0 && upheld_ < 2;
+            const bool worthIt = (wave_ > limits_.minimum || allowance_ >= 0) && upheld_ < 2;
             enter(Phase::Nudging, {wave_, wave_ + (worthIt ? std::max(wave_ / 16, limits_.multiple) : 0)});
             return;
         }
@@ -217,6 +217,21 @@ private:
         enter(Phase::Reproving, {limits_.minimum, wave_, 1, Answer::Steep});
     }
 
+    void judgeAgainstSmallest(std::uint64_t items, double time) {
+        // Each probe is a risk here, so one that was cut short counts, and none is sent where no spike explains the
+        // gap.
+        const Answer answer = comparison_.done(items > usual() ? probe() : usual(), time);
+        if (answer == Answer::Flat) {
+            lookAbove();
+        } else if (answer == Answer::Steep || comparison_.stalled() || (items <= usual() && 8 * time < slowestWave_)) {
+            wave_ = limits_.minimum;
+            steep_ = 0;
+            upheld_ = 0;
+            slowestWave_ = comparison_.usualTime();
+            tryDouble();
+        }
+    }
+
     void onFlat() {
         const std::uint64_t flat = std::max(usual(), probe());
         upheld_ = flat > wave_ ? 0 : upheld_;
@@ -225,14 +240,6 @@ private:
     }
 
     void onSteep() {
-        if (phase_ == Phase::Reproving) {
-            wave_ = limits_.minimum;
-            steep_ = 0;
-            upheld_ = 0;
-            slowestWave_ = comparison_.usualTime();
-            tryDouble();
-            return;
-        }
         steep_ = std::max(usual(), probe());
         upheld_ += phase_ == Phase::Nudging ? 1 : 0;
         if (phase_ == Phase::Nudging || usual() > wave_)
@@ -381,7 +388,8 @@ private:
         // With few units to a launch, rounding down alone would fall far short of the target.
         if (units * unitTime < 0.72 && (units + 1) * unitTime <= 1.1)
             ++units;
-        units = std::min({units, caution_.mostUnits(items, rate_), 2 * static_cast<double>(lastItems_) / items});
+        units = std::min(
+            {units, caution_.mostUnits(items, rate_), std::round(2 * static_cast<double>(lastItems_) / items)});
         return std::clamp(static_cast<std::uint64_t>(std::max(units, 1.0)) * unit(), limits_.minimum, limits_.maximum);
     }
 
