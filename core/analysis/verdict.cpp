@@ -41,7 +41,11 @@ Judgement judgeRefusal(const Segment& segment) {
     // A user's kernel is refused well below the margin, because it cannot be cut.
     if (exposure < safeExposure(plan.watchdog))
         return {plan.timing == Timing::Stamps ? Verdict::CannotTell : Verdict::Safe,
-                fmt::format("Not launched, but predicted from smaller launches to be safe: {}{}.", size, share)};
+                fmt::format("Not launched, but predicted from smaller launches to be safe: {}{}. To measure it, choose "
+                            "a chunk of under {}, the most that the guard allows this kernel.",
+                            size, share,
+                            formatDuration(longestLaunch(plan.watchdog.limit, plan.timing == Timing::Stamps))),
+                true};
     return {Verdict::AtRisk, fmt::format("At risk, so not launched: {}{}. Choose a smaller chunk; {}.", size, share,
                                          marginRule(plan.watchdog))};
 }
@@ -50,24 +54,14 @@ Judgement judgeRisk(const Segment& segment, Nanos exposure, Nanos limit) {
     const Watchdog& watchdog = segment.plan.watchdog;
     const bool piledUp =
         watchdog.batched && exposure > scaled(segment.figures.longestKernel.value, 1.5 * segment.plan.slower);
-    return {Verdict::AtRisk,
-            fmt::format("At risk: {} {}{}, {}; {}.",
-                        piledUp                   ? "queued work piles up to"
-                        : segment.plan.slower > 1 ? "one launch would take"
-                                                  : "one launch ran for",
-                        formatDuration(exposure),
-                        segment.figures.guardWaits.count > 0 ? " without the guard" : onWhichCard(segment.plan),
-                        shareOf(exposure, limit), marginRule(watchdog))};
-}
-
-/// Whether the run may have missed the worst that its settings lead to. A shortened graph replays other items.
-bool missedItsWorst(const Segment& segment) {
-    const SegmentPlan& plan = segment.plan;
-    if (std::holds_alternative<Adaptive>(plan.settings.chunk))
-        return false;
-    return graphWasShortened(plan) ||
-           (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems) ||
-           (segment.figures.guardWaits.count > 0 && segment.endedBy(SegmentEnding::Interrupted));
+    return {Verdict::AtRisk, fmt::format("At risk: {} {}{}, {}; {}.",
+                                         piledUp                   ? "queued work piles up to"
+                                         : segment.plan.slower > 1 ? "one launch would take"
+                                                                   : "one launch ran for",
+                                         formatDuration(exposure),
+                                         piledUp && segment.figures.guardWaits.count > 0 ? " without the guard"
+                                                                                         : onWhichCard(segment.plan),
+                                         shareOf(exposure, limit), marginRule(watchdog))};
 }
 
 std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
@@ -87,12 +81,13 @@ std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
 
 Judgement judgeWithoutLimit(const Segment& segment) {
     const Watchdog windows = segment.plan.watchdog.loweredTo(kWindowsLimit);
-    const Nanos backlog = segment.figures.backlog.value;
+    const Nanos backlog = missedItsWorst(segment) ? worstExposureOf(segment, windows) : backlogOf(segment).value;
     return {Verdict::Safe,
             fmt::format(
                 "Safe here, because this GPU has no watchdog. Under Windows, this work would {}: {} of exposure, {}.",
                 backlog < safeExposure(windows) ? "also be safe" : "be at risk", formatDuration(backlog),
-                shareOf(backlog, kWindowsLimit))};
+                shareOf(backlog, kWindowsLimit)),
+            backlog >= safeExposure(windows)};
 }
 
 Judgement judgeAsRun(const Run& run, std::size_t index) {
@@ -135,12 +130,33 @@ Nanos worstExposureOf(const Segment& segment, const Watchdog& watchdog) {
     return std::max(worstChunkOf(segment), watchdog.batched ? backlog : 0ns);
 }
 
+bool missedItsWorst(const Segment& segment) {
+    const SegmentPlan& plan = segment.plan;
+    // Held back by the guard, a run that ends by the clock or by hand has not launched all that it would have.
+    if (segment.figures.guardWaits.count > 0 &&
+        (!plan.settings.launches || segment.endedBy(SegmentEnding::Interrupted)))
+        return true;
+    // A shortened graph replays other items.
+    return !std::holds_alternative<Adaptive>(plan.settings.chunk) &&
+           (graphWasShortened(plan) ||
+            (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems));
+}
+
+Peak backlogOf(const Segment& segment) {
+    const Settings& settings = segment.plan.settings;
+    // With no pause and no last launch, nothing but the guard kept the whole group from being queued at once.
+    const bool wouldPileUp = segment.figures.guardWaits.count > 0 && !settings.launches && settings.pause == 0ns &&
+                             !std::holds_alternative<Adaptive>(settings.chunk);
+    return {std::max(segment.figures.backlog.value, wouldPileUp ? segment.plan.predictedBacklog : 0ns),
+            segment.figures.backlog.at};
+}
+
 std::optional<Peak> exposureOf(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
     if (segment.endedBy(SegmentEnding::Refused))
         return Peak{worstExposureOf(segment, plan.watchdog), plan.begin};
     const Peak longest{scaled(segment.figures.longestKernel.value, plan.slower), segment.figures.longestKernel.at};
-    const Peak& peak = plan.watchdog.batched ? segment.figures.backlog : longest;
+    const Peak peak = plan.watchdog.batched ? backlogOf(segment) : longest;
     return peak.value > 0ns ? std::optional(peak) : std::nullopt;
 }
 

@@ -8,10 +8,17 @@ namespace qs {
 struct Judgement {
     Verdict verdict = Verdict::CannotTell;
     std::string sentence;
+    bool withCaveat = false; ///< Safe, but with a warning in its sentence that a green light would hide.
 };
 
 /// The most that the watchdog could count as one stretch. For a refused chunk, the prediction.
 std::optional<Peak> exposureOf(const Segment& segment);
+
+/// The most work that the settings, as asked, leave unfinished at once.
+Peak backlogOf(const Segment& segment);
+
+/// Whether the run may have ended before the worst that its settings lead to.
+bool missedItsWorst(const Segment& segment);
 
 /// A short run may have missed the costliest chunks, so these two count their prediction as well as what was measured.
 Nanos worstChunkOf(const Segment& segment);

@@ -76,7 +76,7 @@ std::string deviceTitle(const Machine& machine) {
 
 std::string_view endingNote(const Segment& segment) {
     if (segment.endedBy(SegmentEnding::Slowed))
-        return "the GPU slowed down, so the guard ramped up again";
+        return "launches took longer than predicted, so the guard ramped up again";
     if (segment.endedBy(SegmentEnding::ClockStep))
         return "the PC slept or a clock stepped";
     return segment.endedBy(SegmentEnding::Refused) ? "refused by the guard" : "";

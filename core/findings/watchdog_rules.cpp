@@ -12,18 +12,21 @@ struct WorstLaunch {
     std::string kernel;
     Peak time;
     std::uint64_t items;
+    bool measured;
 };
 
 WorstLaunch worstLaunch(const Evidence& seen) {
     const SegmentPlan& plan = seen.segment.plan;
-    if (seen.segment.endedBy(SegmentEnding::Refused) || seen.figures.kernels.empty())
-        return {plan.work,
-                {seen.segment.endedBy(SegmentEnding::Refused) ? plan.predictedWorst : 0ns, plan.begin},
-                plan.items};
+    if (seen.segment.endedBy(SegmentEnding::Refused) ||
+        (missedItsWorst(seen.segment) && plan.predictedWorst > seen.figures.longestKernel.value * 11 / 10))
+        return {plan.work, {plan.predictedWorst, plan.begin}, plan.items, false};
+    if (seen.figures.kernels.empty())
+        return {plan.work, {0ns, plan.begin}, plan.items, false};
     const KernelFigures& worst = seen.figures.kernels.front();
     return {shortName(seen.run.kernelName(worst.kernel)),
             {scaled(worst.time.longest.value, plan.slower), worst.time.longest.at},
-            worst.itemsInLongest};
+            worst.itemsInLongest,
+            plan.slower == 1};
 }
 
 std::string ofTheLimit(const Evidence& seen, Nanos time) {
@@ -50,10 +53,9 @@ std::optional<Observation> nearTimeout(const Evidence& seen) {
     const Nanos safe = safeExposure(seen.watchdog()).value();
     if (worst.time.value < safe)
         return std::nullopt;
-    const bool measured = !seen.segment.endedBy(SegmentEnding::Refused) && seen.segment.plan.slower == 1;
     // Parts of half the safe time, so that two may be in flight.
     const auto parts = static_cast<std::uint64_t>(std::ceil(ratio(worst.time.value, safe / 2)));
-    return Observation{fmt::format("Kernel {} {} {}, {}{}.", worst.kernel, measured ? "ran" : "would run",
+    return Observation{fmt::format("Kernel {} {} {}, {}{}.", worst.kernel, worst.measured ? "ran" : "would run",
                                    formatDuration(worst.time.value), ofTheLimit(seen, worst.time.value),
                                    worst.items > 1 ? fmt::format(": split it into at least {} parts", parts) : ""),
                        around(worst.time), worst.items > 1 ? fixes::kPacedLoop : fixes::kResumable};
@@ -70,7 +72,7 @@ std::optional<Observation> cannotSplit(const Evidence& seen) {
 }
 
 std::optional<Observation> batchExposure(const Evidence& seen) {
-    const Peak& backlog = seen.figures.backlog;
+    const Peak backlog = backlogOf(seen.segment);
     if (backlog.value < safeExposure(seen.watchdog()) || backlog.value < worstLaunch(seen).time.value * 3 / 2)
         return std::nullopt;
     return Observation{fmt::format("Up to {} of work is queued at once, {}. Windows may pack it into one batch, which "

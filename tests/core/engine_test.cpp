@@ -192,6 +192,14 @@ TEST(Guard, APileUpIsAtRiskHoweverSoonItIsStopped) {
             Verdict::AtRisk);
 }
 
+TEST(Guard, APileUpIsAtRiskHoweverShortTheRun) {
+    for (const char* duration : {"50ms", "200ms", "450ms", "1s"}) {
+        const VirtualRun result("desktop", std::string("chunk=10ms sync_every=1000 duration=") + duration);
+        EXPECT_EQ(judgeRun(result.run).verdict, Verdict::AtRisk) << duration;
+        EXPECT_NEAR(toSeconds(exposureOf(result.run.segments.at(0)).value().value), 10, 0.3) << duration;
+    }
+}
+
 TEST(Guard, WorkHeldInTheDriverIsNotMistakenForSafe) {
     const std::string slowHost = "workload=timer chunk=100ms sync_every=never pause=150ms launches=40";
     EXPECT_TRUE(VirtualRun("desktop", slowHost + " unguarded=on").watchdogTripped);

@@ -163,6 +163,19 @@ TEST(GuardOff, TheSameCasesTripTheWatchdog) {
     EXPECT_GT(trips, 25);
 }
 
+TEST(GuardOn, ARunThatEndsByTheClockIsSafeOnlyIfItIsSoWithoutTheGuard) {
+    check(7, 1000, [] {
+        const Profile pc = anyPc(false);
+        Settings settings = anySettings();
+        settings.launches.reset();
+        settings.duration = logBetween(10ms, 2s);
+        RC_LOG() << toText(settings) << "\n";
+        RC_PRE(judgeRun(VirtualRun(pc, settings).run).verdict == Verdict::Safe);
+        settings.unguarded = true;
+        RC_ASSERT(toSeconds(VirtualRun(pc, settings).longestBatch) <= toSeconds(pc.watchdog) / 4 * 1.05);
+    });
+}
+
 TEST(GuardCost, SafeSettingsKeepTheirThroughputAndAreTrulySafe) {
     double worst = 1;
     check(5, 500, [&] {
