@@ -5,6 +5,7 @@
 #include "core/check/trimming.hpp"
 #include "core/recording/run_parts.hpp"
 #include "core/settings/setting_table.hpp"
+#include "core/tune/advice_text.hpp"
 #include "core/tune/tune.hpp"
 #include "core/watch/watch.hpp"
 
@@ -87,7 +88,7 @@ public:
         else if (ending.failed() && !result_.watched)
             result_.obstacle = "the graphics card failed during the check";
         else if (!result_.judgement && ending.outcome == Outcome::Stopped)
-            result_.obstacle = "the check was stopped";
+            result_.obstacle = kStopped;
         publish();
         trimRecording(lab_.target().file(), *lab_.shared());
     }
@@ -149,6 +150,20 @@ private:
             result_.obstacle = "the work is too long to be tried at its present size";
         if (result_.judgement->verdict == Verdict::AtRisk && watchdog.limit)
             result_.advice = findSafeSize(tuned.advice.value_or(seen));
+        if (result_.advice)
+            lab_.publish(withAdvice(tuned, *result_.advice));
+    }
+
+    /// The file must give one size to use, not the sweep's beside the check's.
+    static Report withAdvice(Report tuned, const Advice& advice) {
+        tuned.advice = advice;
+        tuned.verdict = Verdict::Safe;
+        tuned.sentence = adviceSentence(advice);
+        tuned.notes = adviceNotes(advice);
+        tuned.notes.emplace_back("The check worked this out from the short sweep below, and then ran it.");
+        for (ReportRow& row : tuned.rows)
+            row.note = row.note == "advised" ? "" : row.note;
+        return tuned;
     }
 
     /// Only a size that has run safely is advised.
@@ -161,8 +176,7 @@ private:
             plan_.settings.syncEvery ? plan_.settings : withChanges(plan_.settings, "sync=event sync_every=1 ahead=1");
         const double inFlight =
             watchdog.batched ? static_cast<double>(settings.syncEvery.value() * (settings.ahead + 1)) : 1;
-        // A laptop's clock may drop only after the check has ended.
-        const Nanos aim = std::min<Nanos>(scaled(safe / (watchdog.battery ? 8 : 3), 1 / inFlight), 40ms);
+        const Nanos aim = std::min<Nanos>(scaled(safe / std::max(watchdog.headroom(), 3), 1 / inFlight), 40ms);
         for (int attempt = 0; attempt < kTries; ++attempt) {
             lab_.progress(0.5, "The size to use");
             const double share = std::min(ratio(aim, basis.worstChunk), attempt == 0 ? 1 : 0.5);

@@ -25,10 +25,14 @@ std::string sentenceFor(Verdict verdict, const CheckResult& result, const Plan& 
             plan.ownWork ? work : "even the test work");
     if (verdict == Verdict::Safe && !result.machine.watchdog.loweredTo(plan.settings.limit).limit)
         return "Safe: this PC sets its graphics card no time limit, so the system will not stop long work.";
+    // A chunk given as a time is resized for each card, which only a program that paces itself does too.
+    const bool resized = plan.program.isEmpty() && targetTime(plan.settings.chunk);
     if (verdict == Verdict::Safe)
-        return plan.ownWork ? fmt::format("Safe: this PC's graphics card handles {} with time to spare.", work)
-                            : "Safe: this PC's graphics card handled the test work with time to spare, though no "
-                              "particular program was tested.";
+        return plan.ownWork
+                   ? fmt::format("Safe: this PC's graphics card handles {} with time to spare{}.", work,
+                                 resized ? ", provided that the program fits the size of its work to the card" : "")
+                   : "Safe: this PC's graphics card handled the test work with time to spare, though no "
+                     "particular program was tested.";
     if (result.problem)
         return "Cannot tell: " + problemInWords(*result.problem);
     return "Cannot tell: " + (result.obstacle.empty() ? "the check could not see all of the work" : result.obstacle) +
@@ -37,6 +41,8 @@ std::string sentenceFor(Verdict verdict, const CheckResult& result, const Plan& 
 
 std::vector<std::string> stepsFor(const CheckResult& result, const Plan& plan) {
     std::vector<std::string> steps;
+    if (result.obstacle == kStopped)
+        steps.emplace_back("Run the check again, and let it finish.");
     if (factValue(result.machine, "power") == "battery")
         steps.emplace_back("Plug the PC in: on its battery the graphics card is much slower.");
     if (const std::string others = factValue(result.machine, "other_users"); !others.empty() && others != "0")

@@ -20,6 +20,7 @@ struct CheckResult {
 
 /// Notes that start so are for the vendor; the others say what the person can do now.
 inline constexpr std::string_view kForTheDeveloper = "For the developer: ";
+inline constexpr std::string_view kStopped = "the check was stopped";
 
 Report checkReport(const CheckResult& result, const Plan& plan);
 std::string watchWarning(const Plan& plan);

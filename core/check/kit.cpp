@@ -4,9 +4,11 @@
 #include "core/check/plan.hpp"
 #include "core/export/output_file.hpp"
 #include "core/kernel/description.hpp"
+#include "core/kernel/symbol_names.hpp"
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 namespace qs {
@@ -61,6 +63,18 @@ Json rawJson(const QString& path) {
     return parseJsonObject(readSmallFile(path.toStdString()));
 }
 
+/// A misspelt entry would otherwise show only at the client's. Other formats than PTX take a GPU to read.
+void checkEntry(const KernelDescription& description) {
+    QFile ptx(description.file);
+    if (lowerCase(description.file.extension().string()) != ".ptx" || !ptx.open(QIODevice::ReadOnly))
+        return;
+    std::vector<std::string> symbols;
+    for (const auto& match : QRegularExpression(R"(\.entry\s+([\w$]+))").globalMatch(ptx.readAll()))
+        symbols.push_back(match.captured(1).toStdString());
+    if (!symbols.empty() && std::ranges::find(symbols, description.entry) == symbols.end())
+        symbolFor(description.entry, symbols);
+}
+
 std::string addKernel(KitWriter& kit, const QString& path) {
     const KernelDescription description = readKernelDescription(path.toStdString());
     const auto copy = [&](const std::filesystem::path& file) {
@@ -69,6 +83,7 @@ std::string addKernel(KitWriter& kit, const QString& path) {
     if (lowerCase(description.file.extension().string()) == ".cu")
         throw Error("A client has no compiler, so a kit cannot hold a .cu file. Build a .fatbin or .ptx with nvcc, and "
                     "name that.");
+    checkEntry(description);
     Json json = rawJson(path);
     json["file"] = copy(description.file);
     for (std::size_t index = 0; index < description.arguments.size(); ++index)

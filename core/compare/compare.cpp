@@ -69,14 +69,14 @@ ReportRow rowFor(const Subject& subject, const Subject& first, const ReportRow* 
     return row;
 }
 
+Settings asShipped(const Segment& segment) {
+    return withChanges(segment.plan.settings, "launches=none duration=none variant=none");
+}
+
 std::string differences(const Subject& first, const Subject& other) {
     std::string text;
-    if (first.segment() != nullptr && other.segment() != nullptr) {
-        const auto asShipped = [](const Segment& segment) {
-            return withChanges(segment.plan.settings, "launches=none duration=none variant=none");
-        };
+    if (first.segment() != nullptr && other.segment() != nullptr)
         text = describeChange(asShipped(*first.segment()), asShipped(*other.segment()));
-    }
     text = text.empty() ? "the same settings" : text;
     const std::vector<Fact>& firstFacts = first.stored->run.machine.facts;
     bool samePc = true;
@@ -92,15 +92,15 @@ std::string differences(const Subject& first, const Subject& other) {
     return fmt::format("{} against {}: {}{}.", other.label, first.label, text, samePc ? "; the same kind of PC" : "");
 }
 
-/// The most items that keep this PC under half of its safe exposure, with the waits as they were.
+/// The most items that keep this PC well under its safe exposure, with the waits as they were.
 std::optional<std::uint64_t> safeItems(const Subject& subject) {
     const Segment& segment = *subject.segment();
     const Watchdog watchdog =
         segment.plan.watchdog.limit ? segment.plan.watchdog : segment.plan.watchdog.loweredTo(kWindowsLimit);
     const Nanos worst = std::max<Nanos>(worstExposureOf(segment, watchdog), 1ns);
     // Time per item only rises as a launch shrinks, so a size is scaled down but never up.
-    const double items =
-        static_cast<double>(segment.plan.items) * std::min(1.0, ratio(safeExposure(watchdog).value() / 2, worst));
+    const double items = static_cast<double>(segment.plan.items) *
+                         std::min(1.0, ratio(safeExposure(watchdog).value() / std::max(watchdog.headroom(), 2), worst));
     if (const Report* check = subject.recording->mainReport();
         check != nullptr && check->id == "check" && check->verdict == Verdict::AtRisk) {
         const std::optional<Advice>& proved = check->advice;
@@ -164,6 +164,8 @@ Report compareRecordings(const QStringList& sources) {
             report.notes.push_back(differences(subjects.front(), subject));
         report.rows.push_back(rowFor(subject, subjects.front(), report.rows.empty() ? nullptr : &report.rows.front()));
     }
+    if (const Segment* first = subjects.front().segment(); first != nullptr && first->plan.timing != Timing::Cupti)
+        report.notes.push_back(fmt::format("{} ran {}.", subjects.front().label, describeSettings(asShipped(*first))));
     const Subject& worst = worstOf(subjects);
     const std::string& gpu = worst.stored->run.machine.device.name;
     report.verdict = worst.verdict;

@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/quantity.hpp"
 
-#include <QFileInfo>
+#include <QDir>
 
 namespace qs {
 namespace {
@@ -25,9 +25,25 @@ Subject subjectAt(const std::shared_ptr<const Recording>& recording, const std::
     return {name + "#" + std::to_string(index), recording, &stored, index, judgeSegment(stored.run, index).verdict};
 }
 
+/// Windows' shells leave this to the program.
+QStringList withWildcardsExpanded(const QStringList& typed) {
+    QStringList sources;
+    for (const QString& source : typed) {
+        const QFileInfo pattern(source);
+        const QStringList names =
+            pattern.exists() ? QStringList() : pattern.dir().entryList({pattern.fileName()}, QDir::Files);
+        for (const QString& name : names)
+            sources << pattern.dir().filePath(name);
+        if (names.isEmpty())
+            sources << source;
+    }
+    return sources;
+}
+
 } // namespace
 
-std::vector<Subject> subjectsOf(const QStringList& sources) {
+std::vector<Subject> subjectsOf(const QStringList& typed) {
+    const QStringList sources = withWildcardsExpanded(typed);
     std::vector<Subject> subjects;
     for (const QString& source : sources) {
         bool picksSegment = false;

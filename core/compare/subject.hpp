@@ -18,7 +18,7 @@ struct Subject {
 };
 
 /// Throws Error.
-std::vector<Subject> subjectsOf(const QStringList& sources);
+std::vector<Subject> subjectsOf(const QStringList& typed);
 
 /// A segment's figures in each eighth of its launches, which is where their spread comes from.
 struct Slices {

@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace qs {
 namespace {
 
@@ -27,12 +29,12 @@ std::string list(const std::vector<std::string>& entries) {
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows) {
-    std::string html = "<table>";
+    std::string html = "<table><thead>";
     for (const auto& row : rows) {
         html += "<tr>";
         for (const std::string& cell : row)
             html += element(&row == &rows.front() ? "th" : "td", cell);
-        html += "</tr>";
+        html += &row == &rows.front() ? "</tr></thead>" : "</tr>";
     }
     return html + "</table>\n";
 }
@@ -46,14 +48,16 @@ std::string verdictSection(const Recording& recording) {
     const Judgement judgement = recording.judgement();
     const Run& run = recording.mainRun().run;
     const Report* answer = recording.mainReport();
-    const char* word = judgement.verdict == Verdict::Safe     ? "Safe"
+    const char* word = judgement.withCaveat                   ? "Safe, with a warning"
+                       : judgement.verdict == Verdict::Safe   ? "Safe"
                        : judgement.verdict == Verdict::AtRisk ? "At risk"
                                                               : "Cannot tell";
     std::string html = run.machine.simulated
                            ? element("p", "Simulated: no figure on this page comes from real hardware.", "simulated")
                            : "";
-    html += fmt::format("<section class=\"verdict {}\">{}{}{}</section>\n", nameOf(judgement.verdict),
-                        element("h1", word), element("p", judgement.sentence),
+    html += fmt::format("<section class=\"verdict {}\">{}{}{}</section>\n",
+                        judgement.withCaveat ? "caveat" : nameOf(judgement.verdict), element("h1", word),
+                        element("p", judgement.sentence),
                         recording.ending().message.empty() || (answer != nullptr && !recording.ending().failed())
                             ? ""
                             : element("p", recording.ending().message));
@@ -73,8 +77,10 @@ std::string findingsSection(const Recording& recording) {
         return "";
     std::string html = element("h2", "What was found");
     const std::vector<Finding> findings = findingsOf(run, recording.mainSegment());
+    std::set<std::string_view> fixesShown;
     for (const Finding& finding : findings)
-        html += "<div class=\"keep\">" + element("p", finding.text) + element("pre", finding.fix) + "</div>";
+        html += "<div class=\"keep\">" + element("p", finding.text) +
+                (fixesShown.insert(finding.fix).second ? element("pre", finding.fix) : "") + "</div>";
     return html + (findings.empty() ? element("p", "Nothing that needs attention.") : "");
 }
 
@@ -83,7 +89,8 @@ std::string adviceSection(const Recording& recording) {
     if (answer == nullptr || !answer->advice)
         return "";
     return element("h2", "Advice for the developer") + element("p", adviceSentence(*answer->advice)) +
-           list(adviceNotes(*answer->advice)) + element("pre", adviceCode(*answer->advice));
+           list(answer->id == "check" ? adviceNotes(*answer->advice) : answer->notes) +
+           element("pre", adviceCode(*answer->advice));
 }
 
 std::string runSection(const Recording& recording) {
@@ -122,7 +129,8 @@ std::string runSection(const Recording& recording) {
 std::string reportSection(const Report& report) {
     if (report.rows.empty())
         return "";
-    std::string html = element("h2", report.title) + element("p", report.sentence);
+    std::string html =
+        element("h2", report.title) + element("p", report.sentence) + (report.advice ? "" : list(report.notes));
     for (std::size_t column = 0; column < report.columns.size(); ++column)
         if (report.columns[column].charted)
             html += figure(report.columns[column].title, "", reportSvg(report, column));

@@ -49,6 +49,8 @@ Json segmentJson(const Run& run, std::size_t index) {
     for (const SettingSpec& spec : settingTable())
         if (ours ? !spec.internal || spec.format(segment.plan.settings) != spec.format({}) : spec.key == "limit")
             addSetting(settings, spec, segment.plan.settings);
+    if (!segment.plan.settings.kernel.empty())
+        settings["workload"] = nullptr;
     Json object{{"segment", index},
                 {"settings", settings},
                 {"work", segment.plan.work},

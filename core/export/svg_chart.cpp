@@ -151,8 +151,9 @@ std::string timelineSvg(const std::vector<ChartLine>& lines, Span view, Unit uni
                          std::clamp(ratio(time - view.begin, std::max<Nanos>(view.length(), 1ns)), 0.0, 1.0));
     };
     std::string svg = y.grid(70);
-    for (int fifth = 0; fifth <= 5; ++fifth)
-        svg += labelBelow(x(view.begin + view.length() * fifth / 5), 128, formatDuration(view.length() * fifth / 5));
+    for (const double micros : Scale(Unit::Count, 0, toMicros(view.length()), 0, 1).ticks())
+        if (const Nanos tick = scaled(1us, micros); tick <= view.length())
+            svg += labelBelow(x(view.begin + tick), 128, formatDuration(tick));
     if (limit)
         svg += fmt::format(
             R"(<path class="limit" d="M70 {0:.1f}H{1}"/><text class="limit" x="{1}" y="{2:.1f}" text-anchor="end">time limit</text>)",

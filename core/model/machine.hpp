@@ -38,6 +38,8 @@ struct Watchdog {
 
     /// Unplugging a laptop can slow its GPU thirtyfold, so a PC with a battery needs the wider margin.
     [[nodiscard]] int marginDivisor() const { return battery ? 40 : 4; }
+    /// Advice stays this many times under the margin, since a laptop's clock may drop only after it was given.
+    [[nodiscard]] int headroom() const { return battery ? 8 : 1; }
 };
 
 struct DeviceEntry {

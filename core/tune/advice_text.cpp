@@ -49,11 +49,12 @@ std::vector<std::string> adviceNotes(const Advice& advice) {
                                                100 * ratio(advice.exposure, advice.limit), formatDuration(advice.limit),
                                                std::floor(ratio(advice.limit, advice.exposure)))};
     if (advice.predictedPerSecond > 0)
-        notes.push_back(fmt::format("It gives up {:.1f}% of the best throughput. A verifying run did {} {} a second, "
-                                    "{:+.1f}% on the prediction{}.",
-                                    advice.throughputCostPercent, formatRate(advice.verifiedPerSecond), advice.itemName,
-                                    100 * (advice.verifiedPerSecond / advice.predictedPerSecond - 1),
-                                    advice.cpuPercent < 0 ? "" : fmt::format(", at {:.1f}% CPU", advice.cpuPercent)));
+        notes.push_back(fmt::format(
+            "It gives up {:.1f}% of the best throughput. A verifying run did {} {} a second, "
+            "{:+.1f}% on the prediction{}.",
+            advice.throughputCostPercent, formatRate(advice.verifiedPerSecond), advice.itemName,
+            static_cast<double>(std::lround(1000 * (advice.verifiedPerSecond / advice.predictedPerSecond - 1))) / 10,
+            advice.cpuPercent < 0 ? "" : fmt::format(", at {:.1f}% CPU", advice.cpuPercent)));
     if (advice.builtIn)
         notes.push_back(fmt::format("This is for the built-in workload \"{}\". For your own program the time carries "
                                     "over roughly, and the count of {} not at all.",

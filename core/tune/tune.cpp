@@ -34,6 +34,7 @@ public:
         oneAtATime_ = own.limit && !base.kernel.empty();
         watchdog_ = own.limit ? own : own.loweredTo(kWindowsLimit);
         safe_ = safeExposure(watchdog_).value();
+        advisable_ = safe_ / watchdog_.headroom();
     }
 
     Report run() {
@@ -63,13 +64,18 @@ private:
     [[nodiscard]] Settings pipelined(std::uint64_t items) const {
         Settings settings = base_;
         if (!oneAtATime_) {
-            const Nanos group =
-                std::min<Nanos>(12ms, scaled(safe_ / 5, ratio(calibration_.predicted, calibration_.predictedWorst)));
+            const Nanos group = std::min<Nanos>(
+                12ms, scaled(advisable_ / 5, ratio(calibration_.predicted, calibration_.predictedWorst)));
             settings.syncEvery = std::bit_floor(static_cast<std::uint64_t>(
                 std::clamp<std::int64_t>(group / std::max<Nanos>(timeFor(items), 1us), 1, 128)));
             settings.ahead = 1;
         }
         return sampling(settings, calibration_, items, kTrialTime);
+    }
+
+    /// A single item has no smaller size to give way to, so it needs no headroom.
+    [[nodiscard]] bool isAdvisable(const Candidate& candidate) const {
+        return candidate.exposure < (candidate.items == 1 ? safe_ : advisable_);
     }
 
     /// Returns false if the guard refused it.
@@ -78,7 +84,7 @@ private:
         candidate.items = trial.segment.plan.items;
         candidate.worstChunk = std::max(candidate.worstChunk, worstChunkOf(trial.segment));
         candidate.exposure = std::max(candidate.exposure, worstExposureOf(trial.segment, watchdog_));
-        candidate.safe = candidate.exposure < safe_ && !trial.refused();
+        candidate.safe = isAdvisable(candidate) && !trial.refused();
         if (trial.refused() || trial.disturbed) {
             candidate.chunk = candidate.chunk > 0ns ? candidate.chunk : trial.segment.plan.predicted;
             return !trial.refused();
@@ -104,7 +110,7 @@ private:
             const bool ran = measure(candidate);
             const bool wholeJob = !base_.kernel.empty() && items >= calibration_.totalItems;
             if (!ran || wholeJob || 2 * candidate.chunk > kLongestTried ||
-                (2 * candidate.exposure > safe_ && candidate.settings.syncEvery == 1U))
+                (2 * candidate.exposure > advisable_ && candidate.settings.syncEvery == 1U))
                 break;
         }
         for (std::size_t index = 0; index < chunks_.size() && hasTimeUntil(10s); ++index) {
@@ -125,7 +131,7 @@ private:
             return;
         smaller.exposure = scaled(smaller.exposure, ratio(implied, smaller.worstChunk));
         smaller.worstChunk = implied;
-        smaller.safe &= smaller.exposure < safe_;
+        smaller.safe &= isAdvisable(smaller);
     }
 
     void sweepWaits(const Candidate& chunk) {
@@ -179,8 +185,8 @@ private:
                 "The guard runs your kernel one launch at a time, so keeping a second one queued was not tried.");
         if (!calibration_.watchdog.limit)
             report_.notes.emplace_back("This GPU has no watchdog, so the advice is judged against the 2 s of Windows.");
-        if (extent_ == Extent::Short)
-            report_.notes.emplace_back("This is a short sweep. Where the check gives a size to use, take that one.");
+        if (watchdog_.battery)
+            report_.notes.emplace_back("This PC has a battery, so the size leaves room for its clock to drop.");
         report_.advice = std::move(advice);
     }
 
@@ -198,6 +204,14 @@ private:
                                            "too long {}. Split the work inside it.",
                                            calibration_.itemName, formatDuration(worst),
                                            worst >= safe_ / 2 || single.refused() ? "to run safely" : "for this goal");
+    }
+
+    [[nodiscard]] const char* noteOn(const Candidate& candidate) const {
+        if (candidate.safe)
+            return "";
+        if (candidate.exposure >= safe_)
+            return "not safe";
+        return isAdvisable(candidate) ? "too long for the guard to launch" : "no room for a clock drop";
     }
 
     void tabulate() {
@@ -220,10 +234,7 @@ private:
                                      {spreadOf({toMicros(candidate.exposure)})},
                                      {spreadOf({toMicros(candidate.chunk)})},
                                      {spreadOf({static_cast<double>(candidate.items)})}},
-                                    advised                      ? "advised"
-                                    : candidate.safe             ? ""
-                                    : candidate.exposure < safe_ ? "not launched"
-                                                                 : "not safe",
+                                    advised ? "advised" : noteOn(candidate),
                                     onChart ? std::optional(toMicros(candidate.chunk)) : std::nullopt});
         };
         for (const Candidate& candidate : chunks_)
@@ -240,6 +251,7 @@ private:
     Settings base_;
     Watchdog watchdog_;
     Nanos safe_{};
+    Nanos advisable_{};
     bool oneAtATime_ = false;
     QElapsedTimer clock_;
     SegmentPlan calibration_;

@@ -68,6 +68,15 @@ TEST(Tune, SpeaksInTheUsersUnitAndKeepsEveryLaunchShort) {
         EXPECT_LE(segment.figures.longestKernel.value, 51ms);
 }
 
+TEST(Tune, OnALaptopItsAdviceStaysSafeThroughALaterClockDrop) {
+    const std::string work = " --json --kernel " + besideTests("examples/rows.json").toStdString();
+    const Finished tuned = cli("tune --device " + customDevice("laptop", R"("drop_factor": 1)") + work);
+    const Finished run =
+        cli("run --duration 2s --device " + customDevice("laptop", R"("drop_after_ms": 0, "drop_for_ms": 12000)") +
+            work + " --chunk " + std::to_string(tuned.json()["advice"]["items"].toInt()));
+    EXPECT_EQ(run.text("verdict"), "safe") << run.err << run.text("verdict_text");
+}
+
 TEST(Tune, CanAnswerThatChunkingCannotFixIt) {
     const Finished run =
         cli("tune --device sim:desktop --json --kernel " + kernelWith(R"("simulated_item_us": 90000)"));

@@ -85,6 +85,9 @@ TEST(RoundTrip, AtRiskWithASizeThenSafeWithIt) {
     ASSERT_GT(size, 0);
     EXPECT_THAT(before.out, testing::AllOf(HasSubstr("Plug the PC in"), HasSubstr("help@example.com")));
 
+    for (const Report& report : Recording(scratch("before.qscope")).reports)
+        EXPECT_TRUE(!report.advice || std::cmp_equal(report.advice->items, size)) << "one file gives one size";
+
     writePlan(std::to_string(size));
     EXPECT_EQ(cli("check --device sim:laptop --plan plan.json -o after.qscope").exitCode, 0);
     const QJsonValue comparison = cli("compare before.qscope after.qscope --json").json();
@@ -107,6 +110,25 @@ TEST(OwnKernel, ARunThatEndsBeforeTheCostlyItemsIsJudgedByThemToo) {
     EXPECT_THAT(run.out, HasSubstr("At risk: further on"));
 }
 
+TEST(OwnKernel, WithNoWatchdogItsCostlyItemsStillCountForWindows) {
+    const Finished run = cli("run --device sim:server --chunk 200000 --launches 1 -o a.qscope --kernel " +
+                             besideTests("examples/rows.json").toStdString());
+    EXPECT_THAT(run.out,
+                testing::AllOf(HasSubstr("Under Windows, this work would be at risk"), HasSubstr("near-timeout")));
+    ASSERT_EQ(cli("export a.qscope --html a.html").exitCode, 0);
+    EXPECT_THAT(readFile(scratch("a.html")), HasSubstr("<h1>Safe, with a warning"));
+}
+
+TEST(Kit, IsNotMadeForAMisspeltEntry) {
+    QFile::copy(besideTests("examples/rows.ptx"), scratch("rows.ptx"));
+    std::string description = readFile(besideTests("examples/rows.json"));
+    writeFile(scratch("rows.json"), description.replace(description.find("shadeRows"), 9, "shadeRow"));
+    const Finished run =
+        cli("kit " + writeFile(scratch("plan.json"), R"({"kernel": "rows.json", "chunk": 9})").toStdString() + " kit");
+    EXPECT_EQ(run.exitCode, 2);
+    EXPECT_THAT(run.err, HasSubstr("shadeRows"));
+}
+
 TEST(Compare, SaysBetterWorseOrNoClearDifference) {
     cli("run --device sim:server --sync spin --duration 1s -o spin.qscope");
     cli("run --device sim:server --sync blocking --duration 1s -o blocking.qscope");
@@ -116,6 +138,7 @@ TEST(Compare, SaysBetterWorseOrNoClearDifference) {
     EXPECT_EQ(comparison["rows"][1]["gpu"]["against_first"].toString(), "no clear difference");
     EXPECT_THAT(comparison["notes"][0].toString().toStdString(), HasSubstr("sync mode blocking"));
     EXPECT_EQ(cli("compare spin.qscope").exitCode, 2);
+    EXPECT_EQ(cli("compare *.qscope --json").json()["rows"].toArray().size(), 2) << "no shell has expanded this";
 }
 
 TEST(Trace, IsJsonWithHostAndGpuLanesAndCounters) {
