@@ -67,7 +67,8 @@ auto readJsonFile(const std::string& path, Read read) {
     try {
         return read(parseJsonObject(readSmallFile(path)));
     } catch (const Error& error) {
-        throw Error(printable(path) + ": " + error.what() + ".");
+        const std::string reason = error.what();
+        throw Error(printable(path) + ": " + reason + (reason.ends_with('.') ? "" : "."));
     }
 }
 

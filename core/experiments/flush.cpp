@@ -25,7 +25,8 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
     for (const auto& way : std::span(kWays).subspan(1)) {
         const auto held = table.at("", way.first, "held_p50");
         std::string& list = below(held, unflushed) && unflushed->median - held->median > 250 ? helps : useless;
-        list += fmt::format("{}a {} ({})", list.empty() ? "" : ", ", way.first, table.text("", way.first, "held_p50"));
+        list += fmt::format("{}{} {} ({})", list.empty() ? "" : ", ", *way.first == 'e' ? "an" : "a", way.first,
+                            table.text("", way.first, "held_p50"));
     }
     if (helps.empty())
         return table.conclude(

@@ -56,7 +56,7 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
 
     for (ReportRow& row : table.report().rows)
         if (row.note.empty() && !row.cells[2].value)
-            row.note = "never filled";
+            row.note = row.label == "two groups of 256" ? "never filled" : "never filled, so this is not its capacity";
     const std::string cure =
         fmt::format("Two groups of 256 in flight keep the GPU {} busy at {} CPU.",
                     table.text("", "two groups of 256", "gpu_busy"), table.text("", "two groups of 256", "cpu"));

@@ -21,7 +21,7 @@ void TrialTable::measure(int rounds, const std::function<void(const Settings&)>&
     for (std::size_t step = 0; step < trials; ++step) {
         const std::size_t index = step % rows.size();
         lab_.progress(static_cast<double>(step) / static_cast<double>(trials),
-                      rows[index].series + ", " + rows[index].label);
+                      rows[index].series + (rows[index].series.empty() ? "" : ", ") + rows[index].label);
         if (before)
             before(pending_[index]);
         const Trial trial = lab_.measure(pending_[index]);

@@ -98,13 +98,17 @@ void readArguments(JsonFields& fields, const std::filesystem::path& folder, Kern
                                       needed == Source::Offset ? "offset" : "count"));
 }
 
+bool holdsKernelCode(const std::filesystem::path& file) {
+    const std::string suffix = lowerCase(file.extension().string());
+    return suffix == ".ptx" || suffix == ".cubin" || suffix == ".fatbin" || suffix == ".cu";
+}
+
 KernelDescription parse(const Json& json, const std::filesystem::path& folder) {
     JsonFields fields(json);
     fields.checkFormat(1);
     KernelDescription description;
     description.file = fields.existingFile("file", folder);
-    const std::string suffix = lowerCase(description.file.extension().string());
-    if (suffix != ".ptx" && suffix != ".cubin" && suffix != ".fatbin" && suffix != ".cu")
+    if (!holdsKernelCode(description.file))
         fields.reject("file", "must be a .ptx, .cubin, .fatbin or .cu file");
     description.entry = fields.name("entry", 2000);
     description.totalItems = fields.count("total_items", 1, kMostItems);
@@ -139,6 +143,10 @@ Nanos KernelDescription::simulatedTime(std::uint64_t first, std::uint64_t count)
 }
 
 KernelDescription readKernelDescription(const std::string& path) {
+    if (holdsKernelCode(pathFromUtf8(path)))
+        throw Error(
+            printable(path) +
+            " is the kernel's code. Give the JSON description that names it, as in the manual's own-kernel.md.");
     return readJsonFile(path, [&](const Json& json) { return parse(json, pathFromUtf8(path).parent_path()); });
 }
 

@@ -218,7 +218,7 @@ template <class Wanted>
 std::string listSettings(const Settings& settings, Wanted wanted) {
     std::string words;
     for (const SettingSpec& spec : settingTable())
-        if (wanted(spec))
+        if (wanted(spec) && (spec.key != "variant" || settings.variant > Variant::Spread))
             words += (words.empty() ? "" : ", ") + inWords(spec, settings);
     return words;
 }
