@@ -7,6 +7,7 @@
 #include "core/export/report_text.hpp"
 #include "ui/widgets/text_dialog.hpp"
 
+#include <QApplication>
 #include <QDesktopServices>
 #include <QDir>
 #include <QLabel>
@@ -107,7 +108,9 @@ void CheckWindow::layOut() {
 
 void CheckWindow::press() {
     if (session_) {
-        session_->stop();
+        // The second half of a double click lands on what has just become Stop.
+        if (sinceStart_.hasExpired(QApplication::doubleClickInterval()))
+            session_->stop();
         return;
     }
     question_.answer.reset();
@@ -129,6 +132,7 @@ void CheckWindow::press() {
         result_->say(toQt(error.what()), &Theme::danger);
         return;
     }
+    sinceStart_.start();
     button_->setText("Stop");
     result_->say({});
     steps_->clear();

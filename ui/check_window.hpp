@@ -4,6 +4,7 @@
 #include "core/session/session.hpp"
 #include "ui/widgets/banner.hpp"
 
+#include <QElapsedTimer>
 #include <QTimer>
 
 class QProgressBar;
@@ -42,6 +43,7 @@ private:
     QLabel* steps_;
     QWidget* afterwards_;
     QTimer timer_;
+    QElapsedTimer sinceStart_;
     Question question_;
     std::unique_ptr<Session> session_;
 };

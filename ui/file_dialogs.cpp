@@ -23,12 +23,16 @@ QStringList FileDialogs::askToOpen(const QString& title, FileKind kind, bool sev
 }
 
 QString FileDialogs::askToSave(const QString& title, FileKind kind, const QString& baseName) {
-    return ask({FileQuestion::Purpose::Save,
-                title,
-                kind,
-                {},
-                *kind.suffix == '\0' ? baseName : baseName + "." + kind.suffix})
-        .value(0);
+    const QString ending = *kind.suffix == '\0' ? QString() : QString(".") + kind.suffix;
+    for (QString suggested = baseName + ending;;) {
+        QString path = ask({FileQuestion::Purpose::Save, title, kind, {}, suggested}).value(0);
+        if (path.isEmpty() || path.endsWith(ending, Qt::CaseInsensitive))
+            return path;
+        // The dialog took the "2" of "v1.2" for an ending, and so did not ask about replacing the real name.
+        if (!QFileInfo::exists(path + ending))
+            return path + ending;
+        suggested = QFileInfo(path + ending).fileName();
+    }
 }
 
 void FileDialogs::write(const QString& path, const std::function<void(const ExportProgress&)>& write,
@@ -47,10 +51,13 @@ void FileDialogs::write(const QString& path, const std::function<void(const Expo
     QObject::connect(poll, &QTimer::timeout, dialog,
                      [dialog, shared] { shared->cancelled ? void() : dialog->setValue(shared->step); });
     poll->start(100ms);
-    dialog->show();
+    // Shown and hidden again at once, it would leave Qt with no active window, and so with no shortcuts.
+    dialog->setMinimumDuration(400);
+    dialog->setValue(0);
 
     const auto finish = [this, dialog, poll](const QString& message, bool failed) {
         poll->stop();
+        dialog->reset();
         dialog->hide();
         dialog->deleteLater();
         report_(message, failed);

@@ -77,7 +77,11 @@ void MainWindow::addMenus() {
 }
 
 void MainWindow::openKernel() {
-    for (const QString& path : files_.askToOpen("Open a kernel's description", {"Kernel descriptions", "json"})) {
+    // A folder of its own, so that recordings are not then saved among the installed examples.
+    const QString open = toQt(controls_->settings().kernel);
+    const QString folder = open.isEmpty() ? preferences_.folder : QFileInfo(open).absolutePath();
+    for (const QString& path :
+         files_.askToOpen("Open a kernel's description", {"Kernel descriptions", "json"}, false, folder)) {
         Settings changed = controls_->settings();
         changed.kernel = path.toStdString();
         try {

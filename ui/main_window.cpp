@@ -221,8 +221,11 @@ void MainWindow::showRecording(Recording recording) {
     machine_->showMachine(run.machine, "The PC in the recording, on " + toQt(run.started) + ": ");
     if (recording.mainSegment())
         live_->focusOn(*recording.mainSegment());
-    for (const Report& report : recording.reports)
+    for (Report report : recording.reports) {
+        // It stays on its page after another file is opened.
+        report.notes.push_back("From " + QFileInfo(run_->unlocked().path).fileName().toStdString() + ".");
         report.id == "tune" ? tune_->showReport(report) : experiments_->keep(report);
+    }
 
     const Report* answer = recording.mainReport();
     pages_->setCurrentWidget(answer == nullptr || answer->id == "check" ? live_

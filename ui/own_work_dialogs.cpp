@@ -22,7 +22,11 @@ QString typedPath(const QLineEdit& line) {
     return QDir::fromNativeSeparators(line.text().trimmed().remove('"'));
 }
 
-QJsonObject workOf(const Settings& settings) {
+QJsonObject workOf(Settings settings, const QString& chunk) {
+    if (chunk.trimmed().isEmpty())
+        throw Error(
+            "Give the chunk that you ship today, as a count of items. A time suits only a program that paces itself.");
+    settingSpec("chunk").parse(chunk.toStdString(), settings);
     QJsonObject plan;
     for (const char* key : {"chunk", "sync", "sync_every", "ahead"})
         plan[key] = toQt(settingSpec(key).format(settings));
@@ -62,21 +66,28 @@ std::optional<WatchOrder> askWhatToWatch(QWidget& parent, FileDialogs& files, st
 
 QString askToMakeKit(QWidget& parent, FileDialogs& files, const Settings& settings) {
     FormDialog dialog(parent, "Make a client kit",
-                      "The kit checks the settings at the left (" + toQt(describeSettings(settings)) +
-                          ") on a client's PC, unless you name a program to watch there.",
+                      "The kit checks " +
+                          (settings.kernel.empty() ? "the workload " + toQt(settings.workload)
+                                                   : QFileInfo(toQt(settings.kernel)).fileName()) +
+                          " on a client's PC, waiting as set at the left, unless you name a program to watch there.",
                       "Save the kit as…");
     const std::array texts{
         std::pair{"vendor", dialog.addLine("kitVendor", "Your name", "shown to the client")},
         std::pair{"message", dialog.addLine("kitMessage", "Message", "why you ask for the check")},
         std::pair{"send_to", dialog.addLine("kitSendTo", "Send the result to", "an e-mail address, for instance")}};
+    // A time would be resized for the client's card, and so pass a program that uses one size everywhere.
+    QLineEdit* chunk = dialog.addLine("kitChunk", "Chunk that you ship", "the items in one launch");
+    chunk->setText(std::holds_alternative<Nanos>(settings.chunk) ? "" : toQt(settingSpec("chunk").format(settings)));
     const QLineEdit* program = dialog.addLine("kitProgram", "Program to watch", "its full path on the client's PC");
     const QLineEdit* arguments = dialog.addLine("kitArguments", "Its arguments", "");
     const QLineEdit* cupti =
         dialog.addFile("kitCupti", "CUPTI library", "for watching on a PC with no CUDA toolkit", files);
     QString folder;
     dialog.ask([&] {
-        QJsonObject plan = workOf(settings);
-        if (!typedPath(*program).isEmpty())
+        QJsonObject plan;
+        if (typedPath(*program).isEmpty())
+            plan = workOf(settings, chunk->text());
+        else
             plan = {{"program", typedPath(*program)},
                     {"args", QJsonArray::fromStringList(QProcess::splitCommand(arguments->text()))}};
         for (const auto& [key, line] : texts)

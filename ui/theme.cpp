@@ -65,6 +65,8 @@ QString styleSheetOf(const Theme& colours) {
         QPushButton[primary="true"] { background: %4; color: white; border: 2px solid %4; border-radius: 5px; padding: 5px 14px; font-weight: bold; }
         QPushButton[primary="true"]:focus { border-color: %6; }
         QPushButton[primary="true"]:disabled { background: %2; border-color: %2; color: %3; }
+        QCheckBox::indicator:unchecked { background: %1; border: 1px solid %3; border-radius: 2px; width: 12px; height: 12px; }
+        QCheckBox::indicator:unchecked:focus { border-color: %4; }
         QTabWidget::pane { border: none; border-top: 1px solid %2; }
         QTabBar::tab { padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: %3; }
         QTabBar::tab:selected { border-bottom-color: %4; color: %6; }
@@ -97,6 +99,9 @@ void applyTheme(bool dark) {
     current = dark ? &kDark : &kLight;
     QApplication::setStyle("Fusion");
     QApplication::setPalette(paletteOf(*current));
+    QPalette slider = QApplication::palette();
+    slider.setColor(QPalette::Button, dark ? current->faintText : current->panel);
+    QApplication::setPalette(slider, "QSlider");
     QToolTip::setPalette(QApplication::palette());
     qApp->setStyleSheet(styleSheetOf(*current));
 }

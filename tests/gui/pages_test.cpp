@@ -83,6 +83,9 @@ TEST(Pages, AKitFromTheMenuRunsInTheOneButtonWindow) {
             app.find<QLineEdit>("kitVendor").setText("Example Imaging");
             app.find<QLineEdit>("kitMessage").setText("This finds out why <b>rendering</b> stops on your PC.");
             app.find<QLineEdit>("kitSendTo").setText("support@example.com");
+            app.click("formAccept");
+            EXPECT_THAT(app.label("formProblem"), HasSubstr("as a count of items"));
+            app.find<QLineEdit>("kitChunk").setText("350,000,000");
             Hands(*QApplication::activeModalWidget()).screenshot("make-kit");
             app.withFile(scratch("kit"), [&] { app.click("formAccept"); });
         });
@@ -112,9 +115,29 @@ TEST(Pages, AStoppedCheckStillSavesItsFile) {
     window.show();
     const Hands client(window);
     client.click("check");
+    QTest::qWait(QApplication::doubleClickInterval() + 50);
     client.click("check");
     EXPECT_TRUE(client.comesToSay("result", "Cannot tell: the check was stopped"));
+    EXPECT_THAT(client.label("steps"), HasSubstr("Run the check again"));
     EXPECT_EQ(Recording(window.savedFile()).ending().outcome, Outcome::Stopped);
+}
+
+TEST(Pages, ADoubleClickDoesNotStopTheCheck) {
+    const int usual = QApplication::doubleClickInterval();
+    QApplication::setDoubleClickInterval(600'000); // However busy the machine is, the two clicks are one.
+    ui::CheckWindow window(std::nullopt, "sim:desktop", scratch());
+    window.show();
+    const Hands client(window);
+    client.click("check");
+    client.click("check");
+    QApplication::setDoubleClickInterval(usual);
+    EXPECT_TRUE(client.comesToSay("result", "Safe"));
+}
+
+TEST(Pages, ANameWithADotStillGetsItsEnding) {
+    const OpenWindow app("sim:desktop");
+    app.menu("savePicture", scratch("charts v1.2"));
+    EXPECT_TRUE(app.comesToSay("notice", "charts v1.2.png"));
 }
 
 } // namespace qs::test

@@ -58,8 +58,10 @@ QString counterAt(Frame frame, CounterKind kind, Nanos time, const QString& patt
 
 ValueRange gpuRange(Frame frame) {
     const ValueRange data = extremes(frame.data.of(Trace::GpuTime), {1000, 1000});
-    return {wholeDecades(data).low,
-            std::max(data.high * 2, toMicros(frame.watchdog.limit.value_or(kWindowsLimit)) * 10)};
+    const double low = wholeDecades(data).low;
+    const double limit = toMicros(frame.watchdog.limit.value_or(kWindowsLimit));
+    // A quarter of the height lies above the limit, for the settings' labels.
+    return {low, std::max(data.high * 2, limit * std::max(10.0, std::cbrt(limit / low)))};
 }
 
 void drawGpu(const ChartCanvas& canvas, Frame frame) {

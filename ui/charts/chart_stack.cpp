@@ -29,7 +29,7 @@ class DurationTicker final : public QCPAxisTicker {
         const int first = qCeil(std::log10(range.lower) - 1e-6);
         const int last = qFloor(std::log10(range.upper) + 1e-6);
         QVector<double> ticks;
-        for (int power = first; power <= last; power += (last - first) / tickCount() + 1)
+        for (int power = first; power <= last; power += std::max(last - first - 1, 0) / tickCount() + 1)
             ticks << std::pow(10.0, power);
         return ticks;
     }
@@ -217,7 +217,7 @@ void ChartStack::drawMarks(QPainter& painter, const ChartCanvas& canvas, bool la
             area.right() - left < painter.fontMetrics().horizontalAdvance(mark.label))
             painter.drawText(QRect(QPoint(area.left(), area.top()), QPoint(x - 4, area.bottom())),
                              Qt::AlignRight | Qt::AlignBottom, mark.label);
-        else if (labelled)
+        else if (labelled && next - left > 8 * painter.fontMetrics().averageCharWidth())
             painter.drawText(left, area.top() + painter.fontMetrics().ascent(),
                              painter.fontMetrics().elidedText(mark.label, Qt::ElideRight, next - left - 2));
     }

@@ -195,10 +195,14 @@ void ControlPanel::showMeasuredChunk(const SegmentPlan& plan) {
     if (plan.settings.chunk != settings_.chunk || plan.settings.workload != settings_.workload ||
         plan.timing == Timing::Cupti)
         return;
+    showChunk(plan.items, plan.itemName, plan.predicted);
+}
+
+void ControlPanel::showChunk(std::uint64_t items, const std::string& itemName, Nanos meanTime) {
     editor("chunk").setNote(
-        toQt(formatCount(plan.items) + " " + plan.itemName + " in " + formatDuration(plan.predicted)));
+        toQt(formatCount(items) + " " + itemName + " in " + formatDuration(meanTime) + " on average"));
     if (std::holds_alternative<std::uint64_t>(settings_.chunk))
-        editor("chunk").placeSlider(exactDuration(plan.predicted));
+        editor("chunk").placeSlider(exactDuration(meanTime));
 }
 
 std::string ControlPanel::device() const {

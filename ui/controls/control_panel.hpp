@@ -35,6 +35,7 @@ public:
     void setRunning(bool running);
     /// Shows the chunk in both items and time, if the plan is for the present chunk.
     void showMeasuredChunk(const SegmentPlan& plan);
+    void showChunk(std::uint64_t items, const std::string& itemName, Nanos meanTime);
 
 private:
     void addEditor(QVBoxLayout& layout, std::string_view key, QStringList steps = {});

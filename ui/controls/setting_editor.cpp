@@ -27,7 +27,8 @@ double magnitudeOf(const std::string& text) {
 } // namespace
 
 SettingEditor::SettingEditor(const SettingSpec& spec, QStringList steps, Changed changed)
-    : spec_(spec), steps_(std::move(steps)), changed_(std::move(changed)), note_(hintLabel()), problem_(plainLabel()) {
+    : spec_(spec), steps_(std::move(steps)), changed_(std::move(changed)), labelRow_(new QHBoxLayout),
+      note_(hintLabel()), problem_(plainLabel()) {
     std::string help(spec.help);
     for (const Choice& choice : spec.choices)
         help.append("\n").append(choice.name).append(": ").append(choice.meaning);
@@ -36,11 +37,12 @@ SettingEditor::SettingEditor(const SettingSpec& spec, QStringList steps, Changed
     QWidget* box = makeBox();
     box->setObjectName(toQt(spec.key));
     box->setAccessibleName(toQt(spec.label));
-    box->setFixedWidth(fontMetrics().averageCharWidth() * 17);
+    box->setFixedWidth(fontMetrics().horizontalAdvance('0') * 14);
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setVerticalSpacing(1);
-    layout->addWidget(plainLabel(toQt(spec.label)), 0, 0);
+    labelRow_->addWidget(plainLabel(toQt(spec.label)), 1);
+    layout->addLayout(labelRow_, 0, 0);
     layout->addWidget(box, 0, 1);
 
     if (!steps_.isEmpty()) {
@@ -124,7 +126,7 @@ void SettingEditor::placeSlider(const std::string& text) {
 }
 
 void SettingEditor::addBesideLabel(QWidget* widget) {
-    static_cast<QGridLayout*>(layout())->addWidget(widget, 0, 0, Qt::AlignRight);
+    labelRow_->addWidget(widget);
 }
 
 void SettingEditor::setNote(const QString& note) {

@@ -8,6 +8,7 @@
 
 class QCheckBox;
 class QComboBox;
+class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 class QSlider;
@@ -38,6 +39,7 @@ private:
     const SettingSpec& spec_;
     QStringList steps_;
     Changed changed_;
+    QHBoxLayout* labelRow_;
     QComboBox* choice_ = nullptr;
     QCheckBox* switch_ = nullptr;
     QLineEdit* line_ = nullptr;

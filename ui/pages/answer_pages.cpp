@@ -62,7 +62,12 @@ TunePage::TunePage(FileDialogs& files, ControlPanel& controls, const JobStarter&
     });
     addButton(
         "applyAdvice", "Apply to the sliders",
-        [this, &controls] { controls.setSettings(applied(report()->advice.value(), controls.settings())); }, true);
+        [this, &controls] {
+            const Advice& advice = report()->advice.value();
+            controls.setSettings(applied(advice, controls.settings()));
+            controls.showChunk(advice.items, advice.itemName, advice.chunk);
+        },
+        true);
     addButton(
         "copyAdvice", "Copy the code",
         [this] { QApplication::clipboard()->setText(toQt(adviceCode(report()->advice.value()))); }, true);

@@ -43,7 +43,7 @@ void FindingsPanel::showFindings(std::vector<Finding> findings) {
     findings_ = std::move(findings);
     table_->setRowCount(std::max(1, static_cast<int>(findings_.size())));
     if (findings_.empty())
-        table_->setRow(0, {"", "No findings so far."});
+        table_->setRow(0, {"", "No findings for what is shown."});
     int row = 0;
     for (const Finding& finding : findings_)
         table_->setRow(row++, {toQt(finding.id), toQt(finding.text)});

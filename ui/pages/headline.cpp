@@ -64,7 +64,7 @@ void Headline::showSegment(const Run& run, std::size_t index) {
     const bool anotherAtRisk = judgement.verdict != Verdict::AtRisk && judgeRun(run).verdict == Verdict::AtRisk;
     verdict_->say((run.machine.simulated ? "Simulated. " : "") + toQt(judgement.sentence) +
                       (anotherAtRisk ? " Another setting in this run was at risk." : ""),
-                  Banner::colourOf(judgement.verdict));
+                  judgement.withCaveat ? &Theme::warning : Banner::colourOf(judgement.verdict));
     for (const Card& card : cards_) {
         const Metric& metric = metricNamed(card.metric);
         const bool known = !std::holds_alternative<std::monostate>(metric.read(segment));
