@@ -38,14 +38,16 @@ Judgement judgeRefusal(const Segment& segment) {
     const std::string share =
         (exposure > plan.predictedWorst * 11 / 10 ? ", and queued work up to " + formatDuration(exposure) : "") + ", " +
         shareOf(exposure, *plan.watchdog.limit);
-    // A user's kernel is refused well below the margin, because it cannot be cut.
-    if (exposure < safeExposure(plan.watchdog))
-        return {plan.timing == Timing::Stamps ? Verdict::CannotTell : Verdict::Safe,
-                fmt::format("Not launched, but predicted from smaller launches to be safe: {}{}. To measure it, choose "
-                            "a chunk of under {}, the most that the guard allows this kernel.",
-                            size, share,
-                            formatDuration(longestLaunch(plan.watchdog.limit, plan.timing == Timing::Stamps))),
+    if (exposure < safeExposure(plan.watchdog)) {
+        const std::string predicted =
+            fmt::format("Not launched, but predicted from smaller launches to be safe: {}{}.", size, share);
+        if (plan.timing == Timing::Stamps)
+            return {Verdict::CannotTell, predicted};
+        return {Verdict::Safe,
+                fmt::format("{} Your kernel cannot be cut short, so to measure it, choose a chunk of under {}.",
+                            predicted, formatDuration(longestLaunch(plan.watchdog.limit, false))),
                 true};
+    }
     return {Verdict::AtRisk, fmt::format("At risk, so not launched: {}{}. Choose a smaller chunk; {}.", size, share,
                                          marginRule(plan.watchdog))};
 }
@@ -136,10 +138,12 @@ bool missedItsWorst(const Segment& segment) {
     if (segment.figures.guardWaits.count > 0 &&
         (!plan.settings.launches || segment.endedBy(SegmentEnding::Interrupted)))
         return true;
+    // The pacer starts tiny.
+    if (const auto* adaptive = std::get_if<Adaptive>(&plan.settings.chunk))
+        return segment.figures.longestKernel.value < adaptive->target / 2;
     // A shortened graph replays other items.
-    return !std::holds_alternative<Adaptive>(plan.settings.chunk) &&
-           (graphWasShortened(plan) ||
-            (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems));
+    return graphWasShortened(plan) ||
+           (plan.timing == Timing::Markers && segment.figures.done * plan.items < plan.totalItems);
 }
 
 Peak backlogOf(const Segment& segment) {

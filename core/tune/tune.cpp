@@ -161,7 +161,9 @@ private:
             lab_.measure(sampling(chosen.settings, calibration_, chosen.items, extent_ == Extent::Full ? 1s : 400ms));
         report_.focus = proof.focus;
         Advice advice = adviceFrom(proof, watchdog_);
-        advice.worstChunk = std::max({advice.worstChunk, chosen.worstChunk, chunk.worstChunk});
+        // All of these ran the same size, so a slow spell in any of them counts.
+        for (const Candidate& tried : waits_)
+            advice.worstChunk = std::max(advice.worstChunk, tried.worstChunk);
         advice.exposure = std::max({advice.exposure, chosen.exposure, advice.worstChunk});
         if (proof.refused() || advice.exposure >= safe_) {
             report_.verdict = Verdict::AtRisk;

@@ -200,6 +200,12 @@ TEST(Guard, APileUpIsAtRiskHoweverShortTheRun) {
     }
 }
 
+TEST(Guard, AnAdaptiveRunIsNotSafeMerelyBecauseThePacerIsStillGrowing) {
+    EXPECT_EQ(judgeRun(VirtualRun("desktop", "chunk=auto:10ms sync_every=100 launches=300").run).verdict,
+              Verdict::AtRisk);
+    EXPECT_EQ(judgeRun(VirtualRun("desktop", "chunk=auto:10ms sync_every=4 launches=20").run).verdict, Verdict::Safe);
+}
+
 TEST(Guard, WorkHeldInTheDriverIsNotMistakenForSafe) {
     const std::string slowHost = "workload=timer chunk=100ms sync_every=never pause=150ms launches=40";
     EXPECT_TRUE(VirtualRun("desktop", slowHost + " unguarded=on").watchdogTripped);
