@@ -2,6 +2,8 @@
 
 #include "core/base/named_enum.hpp"
 
+#include <future>
+
 namespace qs {
 namespace {
 
@@ -32,9 +34,23 @@ private:
     std::size_t next_ = 0;
 };
 
-void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLaunch& launch,
-              std::optional<double> cpu) {
-    const Settings& settings = run.segments[segment].plan.settings;
+/// From `sync` to `simulated`, which are the same in every row of a segment.
+std::string cellsSharedBy(const Run& run, const Segment& segment, CsvDialect dialect) {
+    dialect.byteOrderMark = false;
+    CsvWriter csv(dialect);
+    const Settings& settings = segment.plan.settings;
+    // A watched program has no such settings.
+    const bool ours = segment.plan.timing != Timing::Cupti;
+    csv.text(ours ? settings.sync : "");
+    csv.text(!ours ? "" : settings.syncEvery ? std::to_string(*settings.syncEvery) : "never");
+    csv.text(ours ? std::to_string(settings.ahead) : "");
+    csv.text(run.machine.device.id);
+    csv.text(run.machine.simulated ? "true" : "false");
+    return std::move(csv.buffer());
+}
+
+void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLaunch& launch, std::optional<double> cpu,
+              const std::string& sharedCells) {
     csv.count(launch.id);
     csv.count(segment);
     csv.count(launch.stream);
@@ -52,13 +68,7 @@ void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLa
     else
         csv.count(launch.depth);
     csv.number(cpu);
-    // A watched program has no such settings.
-    const bool ours = run.segments[segment].plan.timing != Timing::Cupti;
-    csv.text(ours ? settings.sync : "");
-    csv.text(!ours ? "" : settings.syncEvery ? std::to_string(*settings.syncEvery) : "never");
-    csv.text(ours ? std::to_string(settings.ahead) : "");
-    csv.text(run.machine.device.id);
-    csv.text(run.machine.simulated ? "true" : "false");
+    csv.buffer() += sharedCells;
     csv.micros(launch.start);
     csv.micros(launch.end);
     csv.micros(lengthOf(launch.wait));
@@ -78,18 +88,32 @@ void exportLaunchCsv(const StoredRun& stored, const QString& path, bool overwrit
         csv.text(column);
     csv.endRow();
 
+    std::vector<std::string> sharedCells;
+    for (const Segment& segment : stored.run.segments)
+        sharedCells.push_back(cellsSharedBy(stored.run, segment, dialect));
+    // The system's share grows with the file, so it runs beside the formatting.
+    std::string writing;
+    std::future<void> written;
+    const auto writeBehind = [&] {
+        if (written.valid())
+            written.get();
+        writing.swap(csv.buffer());
+        csv.buffer().clear();
+        written = std::async(std::launch::async, [&] { file.write(writing); });
+    };
+
     CpuAtTime cpu(stored.run);
     double rows = 0;
     forEachTimedLaunch(stored, [&](std::size_t segment, const TimedLaunch& launch) {
-        writeRow(csv, stored.run, segment, launch, cpu.at(launch.call.begin));
+        writeRow(csv, stored.run, segment, launch, cpu.at(launch.call.begin), sharedCells[segment]);
         ++rows;
         if (csv.buffer().size() < (1U << 20U))
             return;
-        file.write(csv.buffer());
-        csv.buffer().clear();
+        writeBehind();
         reportProgress(progress, rows / std::max(rows, static_cast<double>(stored.run.launches())));
     });
-    file.write(csv.buffer());
+    writeBehind();
+    written.get();
     file.commit();
 }
 

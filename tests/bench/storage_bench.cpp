@@ -72,6 +72,28 @@ QString pathFor(std::uint64_t launches) {
     return scratch(QString("%1.qscope").arg(launches));
 }
 
+struct Costs {
+    double recordingSeconds, secondsToFile, lost, bytes;
+    double exportSeconds, exportMegabytes;
+    double openSeconds, openMegabytes, freezeMillis;
+};
+
+Costs costsOf(std::uint64_t launches) {
+    const QString path = pathFor(launches);
+    const Made made = record(path, launches);
+    const std::vector<double> exported = numbersFrom({"--export", path});
+    const std::vector<double> opened = numbersFrom({"--open", path});
+    return {made.seconds,
+            made.seconds + made.finishingSeconds,
+            static_cast<double>(made.lost),
+            static_cast<double>(QFileInfo(path).size()),
+            exported.at(0),
+            exported.at(1),
+            opened.at(0),
+            opened.at(1),
+            opened.at(2)};
+}
+
 } // namespace
 
 QString longRecording(std::uint64_t launches) {
@@ -86,26 +108,39 @@ void printExport(const QString& path) {
 }
 
 void storageBench() {
-    std::vector<std::vector<double>> costs;
-    for (const std::uint64_t launches : {1'000'000U, 10'000'000U}) {
-        const auto count = static_cast<double>(launches);
-        const Made made = record(pathFor(launches), launches);
-        const double bytes = static_cast<double>(QFileInfo(pathFor(launches)).size());
-        const std::vector<double> exported = numbersFrom({"--export", pathFor(launches)});
-        const std::vector<double> opened = numbersFrom({"--open", pathFor(launches)});
-        fmt::print("  {} million made-up launches\n", launches / 1'000'000);
-        row("  recorder", fmt::format("{:.2f} million a second, {} lost, {:.1f} bytes each; {:.2f} s to finish",
-                                      count / made.seconds / 1e6, made.lost, bytes / count, made.finishingSeconds));
-        row("  CSV export",
-            fmt::format("{:.2f} million rows a second, {:.0f} MB", count / exported[0] / 1e6, exported[1]));
-        row("  opening in the window", fmt::format("first picture in {:.2f} s, {:.0f} MB, longest freeze {:.0f} ms",
-                                                   opened[0], opened[1], opened[2]));
-        costs.push_back({made.seconds + made.finishingSeconds, bytes, exported[0], exported[1], opened[0], opened[1]});
+    std::vector<Costs> small;
+    std::vector<Costs> large;
+    for (int round = 0; round < 5; ++round) {
+        small.push_back(costsOf(1'000'000));
+        large.push_back(costsOf(10'000'000));
     }
-    const auto growth = [&](std::size_t figure) { return costs[1][figure] / costs[0][figure]; };
-    row("growth from 1 to 10 million",
-        fmt::format("recording {:.1f}, file {:.1f}, export {:.1f} (memory {:.1f}), opening {:.1f} (memory {:.1f})",
-                    growth(0), growth(1), growth(2), growth(3), growth(4), growth(5)));
+    const auto show = [&](const char* label, int decimals, const std::function<double(const Costs&)>& figure) {
+        std::vector<double> values;
+        std::ranges::transform(large, std::back_inserter(values), figure);
+        row(label, withSpread(values, decimals));
+    };
+    fmt::print("  10 million made-up launches\n");
+    show("  recorder, millions a second", 2, [](const Costs& costs) { return 10 / costs.recordingSeconds; });
+    show("  lost", 0, &Costs::lost);
+    show("  bytes each", 1, [](const Costs& costs) { return costs.bytes / 1e7; });
+    show("  CSV export, million rows a second", 2, [](const Costs& costs) { return 10 / costs.exportSeconds; });
+    show("  its memory, MB", 0, &Costs::exportMegabytes);
+    show("  first picture in the window, s", 2, &Costs::openSeconds);
+    show("  its memory, MB", 0, &Costs::openMegabytes);
+    show("  its longest freeze, ms", 0, &Costs::freezeMillis);
+
+    fmt::print("  growth from 1 to 10 million\n");
+    for (const auto& [label, cost] : {std::pair{"  recording", &Costs::secondsToFile},
+                                      {"  file", &Costs::bytes},
+                                      {"  export", &Costs::exportSeconds},
+                                      {"  its memory", &Costs::exportMegabytes},
+                                      {"  opening", &Costs::openSeconds},
+                                      {"  its memory", &Costs::openMegabytes}}) {
+        std::vector<double> growth;
+        for (std::size_t round = 0; round < large.size(); ++round)
+            growth.push_back(large[round].*cost / small[round].*cost);
+        row(label, withSpread(growth, 1));
+    }
 }
 
 } // namespace qs::bench
