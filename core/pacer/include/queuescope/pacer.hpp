@@ -275,6 +275,7 @@ public:
         if (time < 0.5)
             return;
         if (rate > 1.6 * expected || time > 1.8) {
+            // Each slowdown wears the record down a little, so that one freak does not stand for ever.
             worstRate_ = elapsed_ < rememberUntil_ ? 0.98 * worstRate_ : 0;
             // For so long that, if it comes back each time it is forgotten, it takes about 1% of the time.
             const double uncautious = std::max(time, kAim * rate / expected);
@@ -293,6 +294,7 @@ public:
             return kEndless;
         const double unitTime = unit * rate;
         const double affordable = std::ceil(kLostPerLaunch / kLossAllowed / unitTime);
+        // At the worst cost a launch should take 1.6 targets, or nearly 2 where that keeps it affordable.
         const double fitting = 1 / (unit * worstRate_);
         const double careful =
             std::max({1.0, std::floor(1.6 * fitting), std::min(affordable, std::floor(1.95 * fitting))});
@@ -432,7 +434,8 @@ private:
     bool waveIsInDoubt(std::uint64_t items, double time, bool jumped) {
         const bool cannotShrink = items == search_.wave() && pacedSize() == items;
         const bool doubtful = cannotShrink ? jumped || !search_.proved() : search_.noisy() && time < 2;
-        return doubtful && ++doubts_ >= 16 && (doubts_ & (doubts_ - 1)) == 0;
+        doubts_ += doubtful ? 1 : 0;
+        return doubtful && doubts_ >= 16 && (doubts_ & (doubts_ - 1)) == 0;
     }
 
     double target_; ///< In seconds. Other times are in targets.
@@ -442,8 +445,8 @@ private:
     double rate_ = 0; ///< The time for an item.
     double lastRate_ = 0;
     std::uint64_t lastItems_ = 0;
-    std::uint64_t levelItems_ =
-        0; ///< Since a launch of this size and time, none was larger, or of a very different time.
+    /// Since a launch of this size and time, none was larger, or of a very different time.
+    std::uint64_t levelItems_ = 0;
     double levelTime_ = 0;
     std::uint64_t doubts_ = 0;
 };
