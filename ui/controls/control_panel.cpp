@@ -104,6 +104,7 @@ QWidget* ControlPanel::makeSettings() {
     layout->setSpacing(12);
     addEditor(*layout, "workload");
     kernel_ = new Banner("kernel");
+    kernel_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred); // A long name wraps.
     layout->addWidget(kernel_);
     addEditor(*layout, "chunk", chunkSteps());
     adaptive_ = new QCheckBox("Adaptive");
