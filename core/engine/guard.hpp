@@ -14,17 +14,23 @@ public:
     Budget(const Watchdog& watchdog, const Settings& settings, const Work& work)
         : limit_(settings.unguarded ? std::nullopt : watchdog.limit),
           builtIn_(work.traits.builtIn || settings.unguarded),
-          sideBySide_(work.runsSideBySide() && settings.streams > 1),
-          pilesCount_(limit_ && (watchdog.batched || !sideBySide_)) {}
+          pilesCount_(limit_ && (watchdog.batched || !work.runsSideBySide() || settings.streams == 1)) {}
+
+    /// The budget for settings that, left to themselves, would queue at most this much.
+    [[nodiscard]] Budget forBacklog(Nanos backlog) const {
+        Budget budget = *this;
+        budget.fitsAsAsked_ = backlog <= ceiling();
+        return budget;
+    }
 
     [[nodiscard]] bool guarded() const { return limit_.has_value(); }
     /// The most that one launch may be predicted to take.
     [[nodiscard]] Nanos ceiling() const { return longestLaunch(limit_, builtIn_); }
-    /// The same for several unfinished launches together. A pile is built up to the very edge, so this leaves a
-    /// little for the prediction's error. Timers side by side have none, and one held back would lose its overlap.
+    /// The same for several unfinished launches together. A pile that only the guard bounds is built up to the very
+    /// edge, so it leaves a little for the prediction's error.
     [[nodiscard]] Nanos pile() const {
         if (builtIn_)
-            return pilesCount_ ? ceiling() * (sideBySide_ ? 50 : 49) / 50 : Nanos::max();
+            return pilesCount_ ? ceiling() * (fitsAsAsked_ ? 50 : 49) / 50 : Nanos::max();
         return limit_ ? 0ns : ceiling();
     }
     /// When a launch submitted now is cut, on the device's busy clock.
@@ -35,9 +41,9 @@ public:
 private:
     std::optional<Nanos> limit_;
     bool builtIn_;
-    bool sideBySide_;
     /// Not so for timers side by side where the watchdog times each launch by itself: each ends by its own clock.
     bool pilesCount_;
+    bool fitsAsAsked_ = false;
 };
 
 /// Follows the unfinished work through the stamps, on the launching thread and with no driver call.

@@ -16,20 +16,21 @@ constexpr std::uint32_t kSlotsPerStream = 32768;
 
 constexpr Nanos kStaysWarm = 100ms;
 
-std::uint32_t launchesPerCall(const SegmentPlan& plan, const Budget& budget) {
+std::uint32_t launchesPerCall(const SegmentPlan& plan, const Budget& budget, Nanos backlog) {
     std::uint64_t nodes = askedGraphLength(plan.settings);
-    if (budget.pile() < Nanos::max())
+    if (backlog > budget.pile())
         nodes = std::min(nodes, static_cast<std::uint64_t>(budget.pile() / std::max<Nanos>(plan.predictedWorst, 1us)));
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes, 1));
 }
 
-Nanos predictedBacklog(const SegmentPlan& plan, const Work& work, const CostModel& model) {
+Nanos predictedBacklog(const SegmentPlan& plan, const Work& work, const CostModel& model,
+                       std::optional<std::uint64_t> mostLaunches = {}) {
     const Settings& settings = plan.settings;
-    const std::uint64_t queueHolds = std::uint64_t{1024} * settings.streams * plan.launchesPerCall;
+    const std::uint64_t queueHolds = std::uint64_t{1024} * settings.streams * askedGraphLength(settings);
     // A user's job ends with its range.
     const std::uint64_t job = work.traits.builtIn ? queueHolds : plan.chunksInJob(plan.items);
-    const std::uint64_t launches =
-        std::min({settings.syncEvery.value_or(queueHolds) * (settings.ahead + 1), queueHolds, job});
+    const std::uint64_t launches = std::min(
+        {settings.syncEvery.value_or(queueHolds) * (settings.ahead + 1), queueHolds, job, mostLaunches.value_or(job)});
     return model.predict(work.shape->worstWork(std::min(plan.items * launches, kMostItems * 1000)), launches);
 }
 
@@ -70,8 +71,10 @@ void SegmentRunner::run(const Settings& settings) {
         plan.items = size->items;
         plan.predicted = size->model.predict(static_cast<double>(size->items));
         plan.predictedWorst = size->model.predict(work_->shape->worstWork(size->items));
-        plan.launchesPerCall = launchesPerCall(plan, budget);
         plan.predictedBacklog = predictedBacklog(plan, *work_, size->model);
+        const Nanos backlogOfRun = predictedBacklog(plan, *work_, size->model, settings.launches);
+        const Budget segmentBudget = budget.forBacklog(backlogOfRun);
+        plan.launchesPerCall = launchesPerCall(plan, segmentBudget, backlogOfRun);
         if (size->refused) {
             plan.begin = gpu_.host.now();
             gpu_.records.writeText(RecordType::SegmentBegin, toText(plan));
@@ -83,19 +86,20 @@ void SegmentRunner::run(const Settings& settings) {
                                toText(Attempt{plan.work, plan.items, plan.predictedWorst, gpu_.host.now()}));
         if (budget.guarded())
             gpu_.awaitDisk();
-        const SegmentEnding ending = runSegment(plan, size->model, remaining);
+        const SegmentEnding ending = runSegment(plan, size->model, segmentBudget, remaining);
         if (ending != SegmentEnding::Slowed && ending != SegmentEnding::ClockStep)
             return;
     }
 }
 
-SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model, Remaining& remaining) {
+SegmentEnding SegmentRunner::runSegment(SegmentPlan plan, const CostModel& model, const Budget& budget,
+                                        Remaining& remaining) {
     gpu_.resetState();
     work_->clearSamples();
     Ledger ledger(gpu_, plan.settings.streams, kSlotsPerStream);
     ChunkSource chunks(*work_, plan);
     Launcher launcher(gpu_, *work_, chunks, ledger, plan, nextLaunch_);
-    Guard guard(ledger, Budget(plan.watchdog, plan.settings, *work_), model, chunks);
+    Guard guard(ledger, budget, model, chunks);
     LaunchLoop loop(gpu_, *work_, plan, ledger, launcher, guard);
     const ClockFix firstFix = alignClocks(gpu_);
     auto load = gpu_.host.keepCoresBusy(plan.settings.cpuLoad);

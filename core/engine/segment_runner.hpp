@@ -14,7 +14,7 @@ public:
 
 private:
     void load(const Settings& settings);
-    SegmentEnding runSegment(SegmentPlan plan, const CostModel& model, Remaining& remaining);
+    SegmentEnding runSegment(SegmentPlan plan, const CostModel& model, const Budget& budget, Remaining& remaining);
 
     Gpu gpu_;
     Watchdog watchdog_;

@@ -174,6 +174,12 @@ TEST(Guard, StreamsSideBySideCountTogetherOnlyWhereLaunchesAreBatched) {
     EXPECT_EQ(fullGrids.figures().maxQueueDepth, 3U) << "these take turns, so their times add up";
 }
 
+TEST(Guard, LeavesSettingsAloneThatAreJustUnderItsBudget) {
+    const VirtualRun result("desktop", "workload=timer chunk=62ms ahead=7 pause=4ms launches=40");
+    EXPECT_EQ(judgeRun(result.run).verdict, Verdict::Safe);
+    EXPECT_EQ(result.figures().guardWaits.count, 0U);
+}
+
 TEST(Guard, SaysWhenItShortenedAGraph) {
     Profile withWatchdog = loadProfile("server");
     withWatchdog.watchdog = 5s;
