@@ -18,7 +18,8 @@ constexpr Nanos kStaysWarm = 100ms;
 
 std::uint32_t launchesPerCall(const SegmentPlan& plan, const Budget& budget, Nanos backlog) {
     std::uint64_t nodes = askedGraphLength(plan.settings);
-    if (backlog > budget.pile())
+    // The backlog of a user's kernel ends with its job, which a graph may go through many times.
+    if (backlog > budget.pile() || plan.timing == Timing::Markers)
         nodes = std::min(nodes, static_cast<std::uint64_t>(budget.pile() / std::max<Nanos>(plan.predictedWorst, 1us)));
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes, 1));
 }

@@ -164,4 +164,12 @@ TEST(Plan, EveryReleasedFormatStillOpens) {
     EXPECT_EQ(kernel.sharedBytes, 64U);
 }
 
+TEST(OwnKernel, AGraphLongerThanItsJobIsStillShortened) {
+    const VirtualRun result(loadProfile("server"),
+                            ownKernel("chunk=5000 graph=on sync_every=400 launches=400", R"("simulated_item_us": 1)"),
+                            {{10s}});
+    EXPECT_EQ(result.run.segments.size(), 1U);
+    EXPECT_EQ(result.figures().done, 400U);
+}
+
 } // namespace qs::test
