@@ -41,9 +41,9 @@ public:
             return static_cast<ExitCode>(app_.exit(request));
         } catch (const CLI::ParseError& error) {
             for (const CLI::App* given : app_.get_subcommands())
-                if (const auto words = words_.find(given);
-                    words != words_.end() && std::cmp_less(words->second->count(), words->second->get_expected_min()))
-                    throw Error(given->get_name() + " needs more. " + words->second->get_description());
+                for (const CLI::Option* words : given->get_options(&CLI::Option::get_positional))
+                    if (std::cmp_less(words->count(), words->get_expected_min()))
+                        throw Error(given->get_name() + " needs more. " + words->get_description());
             throw Error(error.what() + std::string(". See --help."));
         }
         if (app_.get_subcommands().empty()) {
@@ -155,7 +155,7 @@ private:
 
     /// A count of -1 takes any number.
     void addWords(CLI::App& to, const char* name, const std::string& help, int count) {
-        words_[&to] = to.add_option(name, arguments_.words, help)->required()->expected(count)->type_name("");
+        to.add_option(name, arguments_.words, help)->required()->expected(count)->type_name("");
     }
 
     void addJson(CLI::App& to) {
@@ -194,7 +194,6 @@ private:
                   "queuescope"};
     Arguments arguments_;
     std::map<const CLI::App*, Action> actions_;
-    std::map<const CLI::App*, const CLI::Option*> words_;
 };
 
 } // namespace
