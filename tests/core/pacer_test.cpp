@@ -39,6 +39,18 @@ TEST(Pacer, FillsAWaveThatTakesLongerThanTheTarget) {
     }
 }
 
+TEST(Pacer, FillsAWaveOfTenTargets) {
+    const Cost spiky = [](double, double chance) { return chance < 0.005 ? 6 : 1; };
+    for (const Cost& cost : {Cost(steadyCost), spiky}) {
+        for (const std::uint64_t wave : {7U, 1056U, 270336U}) {
+            const auto items = static_cast<double>(wave);
+            EXPECT_NEAR(static_cast<double>(runModel(pacerSizer(), {cost, 0.1 / items, wave}).medianSize) / items,
+                        0.995, 0.0051)
+                << wave;
+        }
+    }
+}
+
 TEST(Pacer, FindsAWaveThatOnlyMattersLater) {
     const Cost turnsDear = [](double time, double) { return std::pow(2000, std::min(time, 4.0) / 4); };
     EXPECT_NEAR(static_cast<double>(runModel(pacerSizer(), {turnsDear, 10e-6 / 1056, 1056}).medianSize), 1051, 5);
