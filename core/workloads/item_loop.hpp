@@ -6,35 +6,36 @@
 
 namespace qs {
 
-/// Returns whether `halted()`, which must agree across a warp, cut the work short.
-template <class Workload, class Halted>
-__device__ bool workThroughItems(const LaunchArgs& args, Halted halted) {
-    constexpr std::uint32_t kItemsPerPass = kBlockThreads / Workload::kLanes;
-    const std::uint32_t lane = threadIdx.x % Workload::kLanes;
-    const Word stride = Word{gridDim.x} * kItemsPerPass;
-    std::uint32_t checksum = 0;
-    for (Word pass = Word{blockIdx.x} * kItemsPerPass; pass < args.count;) {
-        if (halted())
-            return true;
+/// A pass is what a block does at once, and is named by the index of its first item.
+template <class Workload>
+struct Passes {
+    static constexpr std::uint32_t kItems = kBlockThreads / Workload::kLanes;
+
+    static __device__ Word first() { return Word{blockIdx.x} * kItems; }
+    static __device__ Word stride() { return Word{gridDim.x} * kItems; }
+
+    /// Does this pass, and the block's later ones that begin before `until`. Returns the next.
+    static __device__ Word work(const LaunchArgs& args, Word pass, Word until) {
+        const std::uint32_t lane = threadIdx.x % Workload::kLanes;
+        std::uint32_t checksum = 0;
 #pragma unroll 1
-        for (const Word until = min(args.count, pass + Workload::kPassesPerLook * stride); pass < until;
-             pass += stride) {
-            const Word index = pass + threadIdx.x / Workload::kLanes;
-            if (index >= args.count)
-                continue;
-            const Word item = (args.first + index) % Workload::kTotalItems;
-            std::uint32_t result = Workload::lane(item, lane, static_cast<const Quad*>(args.input));
-            for (std::uint32_t distance = Workload::kLanes / 2; distance > 0; distance /= 2)
-                result += __shfl_down_sync(~0U, result, distance);
-            checksum ^= result;
-            if (lane == 0)
-                keepSample(args, index, item, result);
-        }
+        do {
+            if (const Word index = pass + threadIdx.x / Workload::kLanes; index < args.count) {
+                const Word item = (args.first + index) % Workload::kTotalItems;
+                std::uint32_t result = Workload::lane(item, lane, static_cast<const Quad*>(args.input));
+                for (std::uint32_t distance = Workload::kLanes / 2; distance > 0; distance /= 2)
+                    result += __shfl_down_sync(~0U, result, distance);
+                checksum ^= result;
+                if (lane == 0)
+                    keepSample(args, index, item, result);
+            }
+            pass += stride();
+        } while (pass < until);
+        // Never true, which the compiler cannot know; else it would work out the sampled items alone.
+        if (checksum == args.flags && args.count == 0)
+            args.samples[0] = checksum;
+        return pass;
     }
-    // Never true, which the compiler cannot know; else it would work out the sampled items alone.
-    if (checksum == args.flags && args.count == 0)
-        args.samples[0] = checksum;
-    return false;
-}
+};
 
 } // namespace qs

@@ -20,10 +20,15 @@ struct ClockAfterLoad {
     }
 };
 
+/// Unlike atomicMax, this does not wait for the old value, which would cost a 10 us launch 2%.
+__device__ __forceinline__ void raiseTo(Word& word, Word value) {
+    asm volatile("red.global.max.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)), "l"(value) : "memory");
+}
+
 /// Called by one thread of each block, after all of the block's work.
 __device__ void endBlock(const LaunchArgs& args, Word blockStart, bool cut) {
     const Word now = deviceNow();
-    atomicMax(&ownEnd(args), cut ? now | kCutBit : now);
+    raiseTo(ownEnd(args), cut ? now | kCutBit : now);
     if ((args.flags & PublishOwn) != 0) {
         Word& blocksDone = streamState(args).blocksDone;
         __threadfence();
@@ -63,40 +68,31 @@ __device__ bool watchClock(const LaunchArgs& args, Word start) {
     return false;
 }
 
-/// Each warp looks for itself, and seldom: a barrier in every pass would cost short passes 7%.
-class HaltWatch {
-public:
-    __device__ HaltWatch(const LaunchArgs& args, Word start, bool headStart)
-        : args_(args), start_(start), headStart_(headStart) {}
+/// Whether to halt, as found by the one thread of the warp that `asks`.
+__device__ bool warpMustHalt(const LaunchArgs& args, Word start, bool asks) {
+    return __any_sync(~0U, asks && mustHalt(args, start, deviceNow(), ClockAfterLoad{})) != 0;
+}
 
-    __device__ bool operator()() {
-        constexpr std::uint32_t kCyclesBetweenLooks = 400'000;
-        const auto cycles = static_cast<std::uint32_t>(clock());
-        bool halted = false;
-        // A cached read serves at the start, since a launch begins with an empty cache.
-        if (first_ && !headStart_)
-            halted = __ldg(&args_.state->nextPoll) == kHalted;
-        const bool looks = first_ ? blockIdx.x == gridDim.x / 2 && threadIdx.x == 32
-                                  : threadIdx.x % 32 == 0 && cycles - lastLook_ > kCyclesBetweenLooks;
-        if (looks)
-            halted = mustHalt(args_, start_, deviceNow(), ClockAfterLoad{});
-        lastLook_ = first_ || looks ? cycles : lastLook_;
-        first_ = false;
-        return __any_sync(~0U, halted) != 0;
-    }
-
-private:
-    const LaunchArgs& args_;
-    Word start_;
-    bool headStart_;
-    std::uint32_t lastLook_ = 0;
-    bool first_ = true;
-};
-
-/// In a launch of one short pass, a warp of each block works while the others ask whether to halt.
+/// Returns whether the work was cut short. Each instruction that every warp runs here costs a 10 us launch 0.15%.
 template <class Workload>
-__device__ bool hasHeadStart(const LaunchArgs& args) {
-    return Workload::kPassesPerLook > 1 && args.count <= Word{gridDim.x} * kBlockThreads && threadIdx.x < 32;
+__device__ bool workUntilHalted(const LaunchArgs& args, Word start) {
+    constexpr std::uint32_t kCyclesBetweenLooks = 400'000;
+    auto lastLook = static_cast<std::uint32_t>(clock());
+    // A cached read serves at the start, since a launch begins with an empty cache.
+    if (__ldg(&args.state->nextPoll) == kHalted || (blockIdx.x == 0 && warpMustHalt(args, start, threadIdx.x == 32)))
+        return true;
+    Word pass = Passes<Workload>::first();
+    for (Word until = 0; (pass = Passes<Workload>::work(args, pass, until)) < args.count;) {
+        // Each warp looks for itself, and seldom: a barrier in every pass would cost short passes 7%.
+        const auto cycles = static_cast<std::uint32_t>(clock());
+        const bool looks = threadIdx.x % 32 == 0 && cycles - lastLook > kCyclesBetweenLooks;
+        lastLook = looks ? cycles : lastLook;
+        if (warpMustHalt(args, start, looks))
+            return true;
+        if constexpr (Workload::kPassesPerLook > 1)
+            until = min(args.count, pass + Workload::kPassesPerLook * Passes<Workload>::stride());
+    }
+    return false;
 }
 
 template <class Workload>
@@ -112,8 +108,7 @@ __device__ void runChunk(const LaunchArgs& args) {
     if constexpr (Workload::kItemsAreMicroseconds)
         cut = watchClock<Workload>(args, start);
     else
-        cut = __syncthreads_or(
-                  workThroughItems<Workload>(args, HaltWatch(args, start, hasHeadStart<Workload>(args)))) != 0;
+        cut = __syncthreads_or(workUntilHalted<Workload>(args, start)) != 0;
     if (threadIdx.x == 0)
         endBlock(args, start, cut);
 }

@@ -18,5 +18,6 @@ extern "C" __global__ void bare_timer(unsigned long long micros) {
 
 extern "C" __global__ void __launch_bounds__(qs::kBlockThreads) bare_compute(qs::LaunchArgs args) {
     args.samples = samples;
-    qs::workThroughItems<qs::ComputeWorkload>(args, [] { return false; });
+    using Passes = qs::Passes<qs::ComputeWorkload>;
+    Passes::work(args, Passes::first(), args.count);
 }
