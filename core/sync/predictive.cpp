@@ -19,6 +19,7 @@ public:
             const Nanos left = expectedEnd - margin_ - host.now();
             if (left < kShortestSleep)
                 break;
+            sendOtherStreams(fence);
             host.sleep(std::min(left, kLongestSleep));
             overslept = done = passed(fence);
         }
@@ -31,6 +32,13 @@ public:
 private:
     static constexpr Nanos kShortestSleep = 20us;
     static constexpr Nanos kLongestSleep = 50ms;
+
+    /// Unlike a wait in the driver, a sleep would leave their Windows batches held.
+    void sendOtherStreams(const Fence& fence) const {
+        for (std::size_t stream = 0; stream < setup().streams.size(); ++stream)
+            if ((fence.streamMask >> stream & 1U) == 0)
+                setup().driver.ready(setup().driver.StreamQuery(setup().streams[stream]));
+    }
 
     Nanos margin_ = 150us;
 };

@@ -86,6 +86,14 @@ TEST(Engine, APredictiveWaitKnowsThatTimersOnSeveralStreamsOverlap) {
     EXPECT_LT(result.figures().cpuPercent, 10);
 }
 
+TEST(Engine, APredictiveWaitLeavesNoStreamHeldWhileItSleeps) {
+    const auto millis = [](const std::string& sync) {
+        const VirtualRun result("desktop", "workload=timer chunk=20ms streams=3 ahead=2 launches=30 sync=" + sync);
+        return toMillis(result.run.segments.at(0).span().length());
+    };
+    EXPECT_NEAR(millis("predictive") / millis("spin"), 1, 0.02);
+}
+
 TEST(Engine, ARunShorterThanAGraphIsStillOneGraph) {
     const auto launches = VirtualRun("server", "chunk=200us graph=on sync_every=never launches=40").launches();
     EXPECT_EQ(launches.front().call.begin, launches.back().call.begin);
