@@ -2,8 +2,10 @@
 #include "core/model/text_form.hpp"
 #include "core/sync/sync_mode.hpp"
 #include "core/workloads/workload.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/virtual_run.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
@@ -89,11 +91,12 @@ void check(int seed, int cases, const std::function<void()>& property) {
     EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << report.str();
 }
 
-bool tripsWatchdog(bool unguarded) {
+bool tripsWatchdog(bool unguarded, const std::string& kernel = {}) {
     const Profile pc = anyPc(true);
     const auto settings = [&] {
         Settings chosen = anySettings();
         chosen.unguarded = unguarded;
+        chosen.kernel = kernel;
         RC_LOG() << toText(chosen) << "\n";
         return chosen;
     };
@@ -155,6 +158,15 @@ TEST_P(GuardProperty, TheWatchdogNeverTrips) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, GuardProperty, testing::Values(1, 2, 3, 4));
+
+TEST(GuardOn, NorDoesItTripOnAUsersKernel) {
+    check(8, 1000, [] {
+        const std::string cost = fmt::format(R"("simulated_item_us": {:f}, "simulated_growth": {:f})",
+                                             logBetween(0.01, 20), logBetween(1, 10));
+        RC_LOG() << cost << "\n";
+        RC_ASSERT_FALSE(tripsWatchdog(false, kernelWith(cost)));
+    });
+}
 
 TEST(GuardOff, TheSameCasesTripTheWatchdog) {
     int trips = 0;
