@@ -11,6 +11,8 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
+#include <set>
+
 namespace qs {
 namespace {
 
@@ -63,16 +65,22 @@ Json rawJson(const QString& path) {
     return parseJsonObject(readSmallFile(path.toStdString()));
 }
 
-/// A misspelt entry would otherwise show only at the client's. Other formats than PTX take a GPU to read.
+/// A wrong file or a misspelt entry would otherwise show only at the client's.
 void checkEntry(const KernelDescription& description) {
-    QFile ptx(description.file);
-    if (lowerCase(description.file.extension().string()) != ".ptx" || !ptx.open(QIODevice::ReadOnly))
+    QFile file(description.file);
+    const QByteArray module = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    // A fatbin may be compressed, so only a driver can list its kernels.
+    if (module.startsWith("\x50\xED\x55\xBA"))
         return;
-    std::vector<std::string> symbols;
-    for (const auto& match : QRegularExpression(R"(\.entry\s+([\w$]+))").globalMatch(ptx.readAll()))
-        symbols.push_back(match.captured(1).toStdString());
-    if (!symbols.empty() && std::ranges::find(symbols, description.entry) == symbols.end())
-        symbolFor(description.entry, symbols);
+    const QRegularExpression kernel(module.startsWith("\177ELF") ? R"(\.text\.([\w$]+))" : R"(\.entry\s+([\w$]+))");
+    std::set<std::string> symbols;
+    for (const auto& match : kernel.globalMatch(QString::fromLatin1(module)))
+        symbols.insert(match.captured(1).toStdString());
+    if (symbols.empty())
+        throw Error(printable(QFileInfo(file).fileName().toStdString()) +
+                    " holds no kernel. Build it with nvcc -ptx, -cubin or -fatbin.");
+    if (!symbols.contains(description.entry))
+        symbolFor(description.entry, {symbols.begin(), symbols.end()});
 }
 
 std::string addKernel(KitWriter& kit, const QString& path) {

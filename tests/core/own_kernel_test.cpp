@@ -143,6 +143,21 @@ TEST(Kit, HoldsAllThatThePlanNamesAndNoPathOfThisPc) {
     EXPECT_EQ(readFile(scratch("data/in.bin")), "1234");
 }
 
+TEST(Kit, AFileWithoutTheKernelIsRefused) {
+    kernelWith(kUneven);
+    const QString plan = writeFile(scratch("p.json"), R"({"kernel": "kernel.json", "chunk": 64})");
+    const auto problem = [&](const std::string& module) {
+        writeFile(scratch("k.ptx"), module);
+        return errorFrom([&] { makeKit(plan, scratch("kit"), true); });
+    };
+    const std::string cubin("\177ELF\0\0\xFF", 7);
+    EXPECT_THAT(problem(".version 6.0"), HasSubstr("k.ptx holds no kernel"));
+    EXPECT_THAT(problem(".entry shader"), HasSubstr("which has:"));
+    EXPECT_THAT(problem(cubin + ".text._Z5otherPf"), HasSubstr("other(float*)"));
+    EXPECT_EQ(problem(cubin + ".text._Z5shadePf" + '\0' + ".rel.text._Z5shadePf"), "");
+    EXPECT_EQ(problem(readFile(besideTests("bare_kernels.fatbin"))), "");
+}
+
 TEST(Plan, AMistakeNamesItsField) {
     for (const auto& [json, cause] : std::map<std::string, std::string>{
              {R"({"vendor": "A"})", "exactly one of"},

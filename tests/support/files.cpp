@@ -66,7 +66,7 @@ std::string customDevice(const std::string& base, const std::string& fields) {
 }
 
 std::string kernelWith(const std::string& fields) {
-    writeFile(scratch("k.ptx"), "The simulator does not read this.");
+    writeFile(scratch("k.ptx"), ".entry shade");
     return writeFile(
                scratch("kernel.json"),
                R"({"file": "k.ptx", "entry": "shade", "item_name": "rows", "total_items": 10000, "block": 128, "args": [
