@@ -69,6 +69,11 @@ TEST_F(OwnWork, ThreadsGraphsAndChildProcessesAreCovered) {
     EXPECT_THAT(run.out, testing::AllOf(HasSubstr("CUDA graph"), HasSubstr("2 processes")));
 }
 
+TEST_F(OwnWork, AChildIsFollowedAfterItsLauncherExits) {
+    const Finished run = cli("watch --json -- sh -c \"" + program() + " million & sleep 4\"");
+    EXPECT_EQ(run.segment()["kernels"][0]["launches"].toInt(), 1'000'000) << run.text("verdict_text");
+}
+
 TEST_F(OwnWork, ALongKernelIsAtRiskUnderTheWindowsLimit) {
     const Finished run = cli("watch --limit 2s -- " + program() + " long");
     note(run.err);
