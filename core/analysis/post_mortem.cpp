@@ -37,8 +37,8 @@ RunEnding judged(const CauseEvidence& evidence, Outcome unlessTimeout, const std
 
 std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& inFlight) {
     if (inFlight)
-        return fmt::format(" In flight was launch {} ({}, {} {}), which {}.", inFlight->id, shortName(inFlight->kernel),
-                           formatCount(inFlight->items), run.segments.back().plan.itemName,
+        return fmt::format(" In flight was launch {} ({}, {}), which {}.", inFlight->id, shortName(inFlight->kernel),
+                           formatItems(inFlight->items, run.segments.back().plan.itemName),
                            inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun)
                                             : "had not been seen to start");
     const std::optional<Attempt>& attempt = run.state.attempt;

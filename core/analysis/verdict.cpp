@@ -28,7 +28,7 @@ std::string onWhichCard(const SegmentPlan& plan) {
 
 Judgement judgeRefusal(const Segment& segment) {
     const SegmentPlan& plan = segment.plan;
-    const std::string size = fmt::format("{} {} would take up to {}", formatCount(plan.items), plan.itemName,
+    const std::string size = fmt::format("{} would take up to {}", formatItems(plan.items, plan.itemName),
                                          formatDuration(plan.predictedWorst));
     if (!plan.watchdog.limit || plan.settings.unguarded)
         return {Verdict::CannotTell,
@@ -82,7 +82,7 @@ std::optional<std::string> gapInEvidence(const Run& run, std::size_t index) {
 }
 
 Judgement judgeWithoutLimit(const Segment& segment) {
-    const Watchdog windows = segment.plan.watchdog.loweredTo(kWindowsLimit);
+    const Watchdog windows = segment.plan.watchdog.orWindows();
     const Nanos backlog = missedItsWorst(segment) ? worstExposureOf(segment, windows) : backlogOf(segment).value;
     return {Verdict::Safe,
             fmt::format(
@@ -100,11 +100,8 @@ Judgement judgeAsRun(const Run& run, std::size_t index) {
     const Nanos exposure = exposureOf(segment).value_or(Peak{}).value;
     if (watchdog.limit && exposure >= safeExposure(watchdog))
         return judgeRisk(segment, exposure, *watchdog.limit);
-    if (const Nanos predicted = worstExposureOf(segment, watchdog);
-        watchdog.limit && predicted >= safeExposure(watchdog) && missedItsWorst(segment))
-        return {Verdict::AtRisk,
-                fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
-                            formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};
+    if (const auto risk = predictedRisk(segment); risk && missedItsWorst(segment))
+        return *risk;
     if (index + 1 == run.segments.size() && run.state.ending && run.state.ending->outcome == Outcome::Timeout)
         return {Verdict::AtRisk, "At risk: the watchdog reset the GPU."};
     if (const auto gap = gapInEvidence(run, index))
@@ -130,6 +127,16 @@ Nanos worstChunkOf(const Segment& segment) {
 Nanos worstExposureOf(const Segment& segment, const Watchdog& watchdog) {
     const Nanos backlog = std::max(segment.figures.backlog.value, segment.plan.predictedBacklog);
     return std::max(worstChunkOf(segment), watchdog.batched ? backlog : 0ns);
+}
+
+std::optional<Judgement> predictedRisk(const Segment& segment) {
+    const Watchdog& watchdog = segment.plan.watchdog;
+    const Nanos predicted = worstExposureOf(segment, watchdog);
+    if (!watchdog.limit || predicted < safeExposure(watchdog))
+        return std::nullopt;
+    return Judgement{Verdict::AtRisk,
+                     fmt::format("At risk: further on, this work is predicted to reach {} of exposure, {}; {}.",
+                                 formatDuration(predicted), shareOf(predicted, *watchdog.limit), marginRule(watchdog))};
 }
 
 bool missedItsWorst(const Segment& segment) {

@@ -24,6 +24,9 @@ bool missedItsWorst(const Segment& segment);
 Nanos worstChunkOf(const Segment& segment);
 Nanos worstExposureOf(const Segment& segment, const Watchdog& watchdog);
 
+/// "At risk", if that worst exposure is too close to the limit.
+std::optional<Judgement> predictedRisk(const Segment& segment);
+
 /// Exposure must stay under this to be safe.
 std::optional<Nanos> safeExposure(const Watchdog& watchdog);
 

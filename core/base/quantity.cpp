@@ -115,6 +115,10 @@ std::string exactDuration(Nanos time) {
     return fmt::format("{}ns", time.count());
 }
 
+std::string formatItems(std::uint64_t count, std::string_view plural) {
+    return count == 1 ? "1 item" : fmt::format("{} {}", formatCount(count), plural);
+}
+
 std::string formatCount(std::uint64_t count) {
     std::string text = std::to_string(count);
     for (auto at = text.size(); at > 3; at -= 3)

@@ -22,6 +22,8 @@ std::string exactDuration(Nanos time);
 
 /// "1,048,576".
 std::string formatCount(std::uint64_t count);
+/// "4,096 rows", but "1 item", since only the plural is known.
+std::string formatItems(std::uint64_t count, std::string_view plural);
 
 std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);

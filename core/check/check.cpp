@@ -88,7 +88,7 @@ public:
         else if (ending.failed() && !result_.watched)
             result_.obstacle = "the graphics card failed during the check";
         else if (!result_.judgement && ending.outcome == Outcome::Stopped)
-            result_.obstacle = kStopped;
+            result_.stopped = true;
         publish();
         trimRecording(lab_.target().file(), *lab_.shared());
     }
@@ -141,15 +141,13 @@ private:
         const Trial theirs = measureAt(plan_.settings);
         result_.focus = theirs.focus;
         result_.judgement = judgeSegment(lab_.current().run, theirs.focus.segment);
-        const Advice seen = adviceFrom(theirs, watchdog);
-        if (watchdog.limit && result_.judgement->verdict != Verdict::AtRisk && seen.exposure >= safeExposure(watchdog))
-            result_.judgement = {
-                Verdict::AtRisk,
-                "At risk: with its costliest chunks, the work would come too close to the watchdog's limit."};
+        // Only samples of the work were run.
+        if (const auto risk = predictedRisk(theirs.segment); risk && result_.judgement->verdict != Verdict::AtRisk)
+            result_.judgement = risk;
         if (result_.judgement->verdict == Verdict::CannotTell && theirs.refused())
             result_.obstacle = "the work is too long to be tried at its present size";
         if (result_.judgement->verdict == Verdict::AtRisk && watchdog.limit)
-            result_.advice = findSafeSize(tuned.advice.value_or(seen));
+            result_.advice = findSafeSize(tuned.advice.value_or(adviceFrom(theirs, watchdog)));
         if (result_.advice)
             lab_.publish(withAdvice(tuned, *result_.advice));
     }

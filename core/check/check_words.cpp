@@ -35,13 +35,15 @@ std::string sentenceFor(Verdict verdict, const CheckResult& result, const Plan& 
                      "particular program was tested.";
     if (result.problem)
         return "Cannot tell: " + problemInWords(*result.problem);
+    if (result.stopped)
+        return "Cannot tell: the check was stopped.";
     return "Cannot tell: " + (result.obstacle.empty() ? "the check could not see all of the work" : result.obstacle) +
            ".";
 }
 
 std::vector<std::string> stepsFor(const CheckResult& result, const Plan& plan) {
     std::vector<std::string> steps;
-    if (result.obstacle == kStopped)
+    if (result.stopped)
         steps.emplace_back("Run the check again, and let it finish.");
     if (factValue(result.machine, "power") == "battery")
         steps.emplace_back("Plug the PC in: on its battery the graphics card is much slower.");

@@ -14,13 +14,13 @@ struct CheckResult {
     std::optional<Advice> advice;
     std::optional<Focus> focus;
     bool watched = false;
+    bool stopped = false; ///< By the person, before there was an answer.
     std::string obstacle; ///< Why there is no full answer, if there is none.
     std::optional<Error> problem;
 };
 
 /// Notes that start so are for the vendor; the others say what the person can do now.
 inline constexpr std::string_view kForTheDeveloper = "For the developer: ";
-inline constexpr std::string_view kStopped = "the check was stopped";
 
 Report checkReport(const CheckResult& result, const Plan& plan);
 std::string watchWarning(const Plan& plan);

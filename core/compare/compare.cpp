@@ -95,8 +95,7 @@ std::string differences(const Subject& first, const Subject& other) {
 /// The most items that keep this PC well under its safe exposure, with the waits as they were.
 std::optional<std::uint64_t> safeItems(const Subject& subject) {
     const Segment& segment = *subject.segment();
-    const Watchdog watchdog =
-        segment.plan.watchdog.limit ? segment.plan.watchdog : segment.plan.watchdog.loweredTo(kWindowsLimit);
+    const Watchdog watchdog = segment.plan.watchdog.orWindows();
     const Nanos worst = std::max<Nanos>(worstExposureOf(segment, watchdog), 1ns);
     // Time per item only rises as a launch shrinks, so a size is scaled down but never up.
     const double items = static_cast<double>(segment.plan.items) *
@@ -133,8 +132,8 @@ std::string sizeForAll(const std::vector<Subject>& subjects) {
     }
     if (kinds.size() > 1)
         return "No size can be named for all, because they differ in their work or in how often they wait.";
-    return fmt::format("A chunk of {} {} is safe on all of them.", formatCount(least),
-                       subjects.front().segment()->plan.itemName);
+    return fmt::format("A chunk of {} is safe on all of them.",
+                       formatItems(least, subjects.front().segment()->plan.itemName));
 }
 
 /// Exposure as a share of what is safe, for each item, so that PCs which ran different sizes can be ranked.

@@ -15,10 +15,7 @@ struct Evidence {
     [[nodiscard]] double shareOf(Nanos time) const {
         return active().length() > 0ns ? ratio(time, active().length()) : 0;
     }
-    /// The PC's watchdog, or where it has none, a Windows one.
-    [[nodiscard]] Watchdog watchdog() const {
-        return segment.plan.watchdog.limit ? segment.plan.watchdog : segment.plan.watchdog.loweredTo(kWindowsLimit);
-    }
+    [[nodiscard]] Watchdog watchdog() const { return segment.plan.watchdog.orWindows(); }
 };
 
 /// A finding without its id, which the table gives it.

@@ -36,6 +36,9 @@ struct Watchdog {
         return asked ? Watchdog{std::min(*asked, limit.value_or(*asked)), configured, true, battery} : *this;
     }
 
+    /// This watchdog, or where there is none, a Windows one.
+    [[nodiscard]] Watchdog orWindows() const { return limit ? *this : loweredTo(kWindowsLimit); }
+
     /// Unplugging a laptop can slow its GPU thirtyfold, so a PC with a battery needs the wider margin.
     [[nodiscard]] int marginDivisor() const { return battery ? 40 : 4; }
     /// Advice stays this many times under the margin, since a laptop's clock may drop only after it was given.

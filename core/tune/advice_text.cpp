@@ -36,8 +36,8 @@ std::string waitFor(const Advice& advice, const std::string& event) {
 } // namespace
 
 std::string adviceSentence(const Advice& advice) {
-    return fmt::format("Launch {} {} at a time ({}), and wait with \"{}\" after every {}{}.", formatCount(advice.items),
-                       advice.itemName, formatDuration(advice.chunk), advice.sync,
+    return fmt::format("Launch {} at a time ({}), and wait with \"{}\" after every {}{}.",
+                       formatItems(advice.items, advice.itemName), formatDuration(advice.chunk), advice.sync,
                        advice.syncEvery == 1 ? "launch" : fmt::format("{} launches", advice.syncEvery),
                        advice.ahead > 0 ? ", keeping the next group queued" : "");
 }

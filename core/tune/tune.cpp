@@ -32,7 +32,7 @@ public:
         clock_.start();
         const Watchdog own = lab.machine().watchdog.loweredTo(base.limit);
         oneAtATime_ = own.limit && !base.kernel.empty();
-        watchdog_ = own.limit ? own : own.loweredTo(kWindowsLimit);
+        watchdog_ = own.orWindows();
         safe_ = safeExposure(watchdog_).value();
         advisable_ = safe_ / watchdog_.headroom();
     }
@@ -104,7 +104,7 @@ private:
             items /= 2;
         for (;; items *= 2) {
             lab_.progress(std::min(0.4, static_cast<double>(chunks_.size()) / 28),
-                          fmt::format("Chunks of {} {}", formatCount(items), calibration_.itemName));
+                          "Chunks of " + formatItems(items, calibration_.itemName));
             Candidate& candidate = chunks_.emplace_back();
             candidate.settings = pipelined(items);
             const bool ran = measure(candidate);

@@ -200,8 +200,7 @@ void ControlPanel::showMeasuredChunk(const SegmentPlan& plan) {
 }
 
 void ControlPanel::showChunk(std::uint64_t items, const std::string& itemName, Nanos meanTime) {
-    editor("chunk").setNote(
-        toQt(formatCount(items) + " " + itemName + " in " + formatDuration(meanTime) + " on average"));
+    editor("chunk").setNote(toQt(formatItems(items, itemName) + " in " + formatDuration(meanTime) + " on average"));
     if (std::holds_alternative<std::uint64_t>(settings_.chunk))
         editor("chunk").placeSlider(exactDuration(meanTime));
 }
