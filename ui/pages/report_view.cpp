@@ -110,6 +110,9 @@ void ReportView::showReport(Report report) {
     table_->horizontalHeader()->setStretchLastSection(true);
     for (const auto& row : std::span(cells).subspan(1))
         table_->addRow(row);
+    // A comparison has few rows, and remarks that make them three windows wide.
+    if (report.id == "compare")
+        table_->wrapToWidth();
     report_ = std::move(report);
     drawCharts();
     refreshButtons();
