@@ -72,13 +72,18 @@ void checkEntry(const KernelDescription& description) {
     // A fatbin may be compressed, so only a driver can list its kernels.
     if (module.startsWith("\x50\xED\x55\xBA"))
         return;
-    const QRegularExpression kernel(module.startsWith("\177ELF") ? R"(\.text\.([\w$]+))" : R"(\.entry\s+([\w$]+))");
+    // Of a cubin's functions, only kernels have a section for their parameters.
+    const bool cubin = module.startsWith("\177ELF") && module.mid(18, 1) == "\xBE";
+    const QRegularExpression kernel(cubin ? R"(\.nv\.constant0\.([\w$]+))"
+                                          : R"(//.*|(?s:/\*.*?\*/)|\.entry\s+([\w$]+))");
     std::set<std::string> symbols;
-    for (const auto& match : kernel.globalMatch(QString::fromLatin1(module)))
-        symbols.insert(match.captured(1).toStdString());
+    for (const auto& match :
+         kernel.globalMatch(cubin ? QString::fromLatin1(module) : QString::fromLatin1(module.constData())))
+        if (match.hasCaptured(1))
+            symbols.insert(match.captured(1).toStdString());
     if (symbols.empty())
         throw Error(printable(QFileInfo(file).fileName().toStdString()) +
-                    " holds no kernel. Build it with nvcc -ptx, -cubin or -fatbin.");
+                    " holds no kernel that a driver can read. Use the file as nvcc -ptx, -cubin or -fatbin writes it.");
     if (!symbols.contains(description.entry))
         symbolFor(description.entry, {symbols.begin(), symbols.end()});
 }

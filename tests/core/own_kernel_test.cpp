@@ -150,11 +150,13 @@ TEST(Kit, AFileWithoutTheKernelIsRefused) {
         writeFile(scratch("k.ptx"), module);
         return errorFrom([&] { makeKit(plan, scratch("kit"), true); });
     };
-    const std::string cubin("\177ELF\0\0\xFF", 7);
-    EXPECT_THAT(problem(".version 6.0"), HasSubstr("k.ptx holds no kernel"));
+    const std::string hostObject = "\177ELF" + std::string(14, '\0');
+    const std::string cubin = hostObject + "\xBE";
+    EXPECT_THAT(problem("// .entry shade\n/*\n.entry shade */"), HasSubstr("k.ptx holds no kernel"));
     EXPECT_THAT(problem(".entry shader"), HasSubstr("which has:"));
-    EXPECT_THAT(problem(cubin + ".text._Z5otherPf"), HasSubstr("other(float*)"));
-    EXPECT_EQ(problem(cubin + ".text._Z5shadePf" + '\0' + ".rel.text._Z5shadePf"), "");
+    EXPECT_THAT(problem(hostObject + "> .nv.constant0.shade .entry shade"), HasSubstr("holds no kernel"));
+    EXPECT_THAT(problem(cubin + ".text.shade .nv.constant0._Z5otherPf"), HasSubstr("other(float*)"));
+    EXPECT_EQ(problem(cubin + ".text._ZN3img5shadeEf .nv.constant0._Z5shadePf .rel.nv.constant0._Z5shadePf"), "");
     EXPECT_EQ(problem(readFile(besideTests("bare_kernels.fatbin"))), "");
 }
 
