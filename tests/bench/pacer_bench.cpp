@@ -110,6 +110,29 @@ void countMisses(bool splittable) {
         fmt::format("{} of {} draws, at worst {:.1f}% in long chunks", misses, draws, 100 * longest));
 }
 
+void changingCostInWaves() {
+    std::vector<double> shortKept;
+    std::vector<double> longKept;
+    int misses = 0;
+    int unfilled = 0;
+    for (const test::CostFamily& family : test::costFamilies()) {
+        for (unsigned seed = kFirstSeed; seed < kFirstSeed + 200; ++seed) {
+            const ModelResult inShort = test::runModel(test::pacerSizer(), test::drawShortWaves(family, seed));
+            shortKept.push_back(100 * inShort.throughput);
+            misses += inShort.meetsTheBar() ? 0 : 1;
+            if (const auto work = test::drawLongWaves(family, seed)) {
+                const ModelResult inLong = test::runModel(test::pacerSizer(), *work);
+                longKept.push_back(100 * inLong.throughput);
+                unfilled += inLong.medianSize < work->wave / 2 ? 1 : 0;
+            }
+        }
+    }
+    row("its throughput in waves under the target",
+        fmt::format("{}%; {} of {} draws under 97% or over 3%", withSpread(shortKept, 1), misses, shortKept.size()));
+    row("its throughput in waves over the target",
+        fmt::format("{}%; {} of {} draws end under half a wave", withSpread(longKept, 1), unfilled, longKept.size()));
+}
+
 void fillWaves() {
     for (const double noise : {0.0, 0.3}) {
         std::vector<double> filled;
@@ -134,6 +157,7 @@ void pacerBench() {
             test::runModel(test::pacerSizer(), {.itemSeconds = 1e-12 * std::pow(5e9, step / 500.0)}).medianChunk);
     row("its median chunk on steady cost, in targets", withSpread(medians, 2));
     fillWaves();
+    changingCostInWaves();
 }
 
 } // namespace qs::bench

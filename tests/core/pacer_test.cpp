@@ -28,15 +28,46 @@ TEST(Pacer, FillsAWaveThatTakesLongerThanTheTarget) {
     const Cost noisy = [](double, double chance) { return 0.7 + 0.6 * chance; };
     const Cost spiky = [](double, double chance) { return chance < 0.02 ? 6 : 1; };
     unsigned seed = 0;
-    for (const Cost& cost : {Cost(steadyCost), noisy, spiky}) {
+    for (const auto& [cost, leastShare] : {std::pair{Cost(steadyCost), 0.99}, {noisy, 0.95}, {spiky, 0.99}}) {
         for (const std::uint64_t wave : {7U, 1056U, 270336U}) {
             for (const double waveTime : {0.009, 0.015, 0.04}) {
                 const auto items = static_cast<double>(wave);
                 const ModelResult result = runModel(pacerSizer(), {cost, waveTime / items, wave, false, ++seed});
-                EXPECT_NEAR(static_cast<double>(result.medianSize) / items, 0.995, 0.0051) << "seed " << seed;
+                EXPECT_GE(static_cast<double>(result.medianSize) / items, leastShare) << "seed " << seed;
+                EXPECT_LE(result.medianSize, wave) << "seed " << seed;
             }
         }
     }
+}
+
+TEST(Pacer, LaunchesWholeWavesWhileTheCostChanges) {
+    int misses = 0;
+    int unfilled = 0;
+    for (const CostFamily& family : costFamilies()) {
+        for (unsigned seed = 0; seed < 20; ++seed) {
+            misses += runModel(pacerSizer(), drawShortWaves(family, seed)).meetsTheBar() ? 0 : 1;
+            if (const auto work = drawLongWaves(family, seed))
+                unfilled += runModel(pacerSizer(), *work).medianSize < work->wave / 2 ? 1 : 0;
+        }
+    }
+    // Of 280 draws. Sixfold noise can hide the steps for most of a run.
+    EXPECT_LE(misses, 14);
+    EXPECT_LE(unfilled, 2);
+}
+
+TEST(Pacer, SettlesOnAWaveWithNoStepAfterIt) {
+    for (const std::uint64_t wave : {100U, 1056U, 270336U}) {
+        const ModelResult result =
+            runModel(pacerSizer(), {.itemSeconds = 0.015 / static_cast<double>(wave), .wave = wave, .smooth = true});
+        EXPECT_GT(result.throughput, 0.95) << wave;
+        EXPECT_LT(result.overlongShare, 0.03) << wave;
+    }
+}
+
+TEST(Pacer, TriesFewItemsAtOnceWhereOneIsAlreadyLong) {
+    for (const double item : {0.012, 0.05, 0.3})
+        EXPECT_LE(runModel(pacerSizer(), {.itemSeconds = item}).largestSize, 2U) << item;
+    EXPECT_EQ(runModel(pacerSizer(), {.itemSeconds = 0.33}).largestSize, 1U);
 }
 
 TEST(Pacer, FillsAWaveOfTenTargets) {

@@ -18,6 +18,20 @@ double timeThroughItems(const ModelWork& work, std::uint64_t waves, double busy,
     return time;
 }
 
+double dearestOf(const Cost& cost) {
+    double dearest = 0;
+    for (int step = 0; step <= 4000; ++step)
+        dearest = std::max({dearest, cost(step / 200.0, 0), cost(step / 200.0, 1)});
+    return dearest;
+}
+
+ModelWork inWaves(ModelWork work, double leastSeconds, double mostSeconds) {
+    std::mt19937 random(work.seed + 1);
+    work.wave = static_cast<std::uint64_t>(logDraw(random, 32, 300'000));
+    work.itemSeconds = logDraw(random, leastSeconds, mostSeconds) / static_cast<double>(work.wave);
+    return work;
+}
+
 template <class Value>
 Value medianOf(std::vector<Value>& values) {
     const auto middle = values.begin() + std::ssize(values) / 2;
@@ -40,11 +54,19 @@ ModelWork drawWork(const CostFamily& family, unsigned seed) {
             seed % 4 >= 2, static_cast<unsigned>(random())};
 }
 
+ModelWork drawShortWaves(const CostFamily& family, unsigned seed) {
+    const ModelWork work = drawWork(family, seed);
+    return inWaves(work, 5e-6, kModelTarget / dearestOf(work.cost));
+}
+
+std::optional<ModelWork> drawLongWaves(const CostFamily& family, unsigned seed) {
+    const ModelWork work = drawWork(family, seed);
+    const double longest = std::min(0.04, 0.3 / dearestOf(work.cost));
+    return longest > kModelTarget ? std::optional(inWaves(work, kModelTarget, longest)) : std::nullopt;
+}
+
 bool canBeSplit(const ModelWork& work) {
-    double dearest = 0;
-    for (int step = 0; step <= 4000; ++step)
-        dearest = std::max({dearest, work.cost(step / 200.0, 0), work.cost(step / 200.0, 1)});
-    return dearest * work.itemSeconds <= 2 * kModelTarget;
+    return dearestOf(work.cost) * work.itemSeconds <= 2 * kModelTarget;
 }
 
 ModelResult runModel(const Sizer& sizer, const ModelWork& work) {
@@ -61,7 +83,7 @@ ModelResult runModel(const Sizer& sizer, const ModelWork& work) {
         const std::uint64_t items = inFlight.front();
         inFlight.pop_front();
         const std::uint64_t waves = (items + work.wave - 1) / work.wave;
-        const auto paidFor = static_cast<double>(waves * work.wave);
+        const auto paidFor = static_cast<double>(work.smooth ? std::max(items, work.wave) : waves * work.wave);
         const double chance = unitDraw(random);
         const double time = work.inTheItems ? timeThroughItems(work, waves, busy, chance)
                                             : paidFor * work.itemSeconds * work.cost(now, chance);
@@ -70,13 +92,14 @@ ModelResult runModel(const Sizer& sizer, const ModelWork& work) {
         now += time + 50e-6;
         result.throughput += time * static_cast<double>(items) / paidFor;
         result.overlongShare += time > 2 * kModelTarget && waves > 1 ? time : 0;
+        result.largestSize = std::max(result.largestSize, items);
         if (now > 10) {
             lateChunks.push_back(time);
             lateSizes.push_back(items);
         }
     }
     return {result.throughput / now, result.overlongShare / now, medianOf(lateChunks) / kModelTarget,
-            medianOf(lateSizes)};
+            medianOf(lateSizes), result.largestSize};
 }
 
 } // namespace qs::test

@@ -3,6 +3,7 @@
 #include "tests/support/cost_profiles.hpp"
 
 #include <cstdint>
+#include <optional>
 
 namespace qs::test {
 
@@ -23,10 +24,16 @@ struct ModelWork {
     /// The cost lies in the items, and so changes within a launch. Otherwise it goes by the clock at a launch's start.
     bool inTheItems = false;
     unsigned seed = 1;
+    bool smooth = false; ///< After the first wave, time rises with each item and not in steps. Not with inTheItems.
 };
 
 /// Half of the draws have items from 1 ps to 50 µs, and half from there to 10 ms, where few fit a launch.
 ModelWork drawWork(const CostFamily& family, unsigned seed);
+
+/// A draw whose launches take whole waves of 32 to 300,000 items. At its dearest, a wave takes under the target.
+ModelWork drawShortWaves(const CostFamily& family, unsigned seed);
+/// The same, but a wave always takes over the target, and at its dearest up to 0.3 s. Empty if the cost rises too far.
+std::optional<ModelWork> drawLongWaves(const CostFamily& family, unsigned seed);
 
 /// Whether a single item stays under twice the target. Where it does not, no size keeps the chunks short.
 bool canBeSplit(const ModelWork& work);
@@ -36,6 +43,7 @@ struct ModelResult {
     double overlongShare = 0; ///< Time in chunks over twice the target, but for those that no size could shorten.
     double medianChunk = 0;   ///< Over the second half, in targets.
     std::uint64_t medianSize = 0;
+    std::uint64_t largestSize = 0;
 
     [[nodiscard]] bool meetsTheBar() const { return throughput >= 0.97 && overlongShare <= 0.03; }
 };

@@ -5,11 +5,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <random>
 #include <stdexcept>
+#include <vector>
 
 namespace queuescope {
 
@@ -20,245 +23,214 @@ struct SizeLimits {
     std::uint64_t multiple = 1;
 };
 
-// In this namespace, times are in targets.
+// In this namespace, times are in targets and sizes in multiples.
 namespace detail {
 
 /// Below the target, since the launches in flight at a sudden slowdown cannot be called back.
 inline constexpr double kAim = 0.75;
 inline constexpr double kEndless = 1e300;
 
-/// Tells whether a larger launch takes longer than a smaller one. The cost may change meanwhile, so the two take
-/// turns, for as long as the noise leaves the answer in doubt.
-class Comparison {
+/// How likely a cost is after the costs before it. It may resemble the last one, their trend, or any recent one; each
+/// closely, roughly or loosely; or nothing. How often each of these holds is learnt as the launches come.
+class Noise {
 public:
-    enum class Answer { NotYet, Flat, Steep };
+    /// The newest first.
+    using Costs = std::array<double, 9>;
+    using Parts = std::array<double, 10>;
 
-    struct Question {
-        std::uint64_t usual = 0; ///< Launched between the probes.
-        std::uint64_t probe = 0;
-        int leastProbes = 2;
-        Answer harmless = Answer::NotYet; ///< Believed at its first sign, since it does no harm if it is wrong.
-    };
+    Noise() { shares_.fill(0.1); }
 
-    /// A time that was just measured is kept, if it can stand for the new usual size.
-    void ask(Question question) {
-        if (question.usual != question_.usual && question.usual != question_.probe)
-            usualTime_ = 0;
-        question_ = question;
-        lead_ = 0;
-        probes_ = untilProbe_ = sinceProbe_ = 0;
-        fastestUsual_ = fastestProbe_ = kEndless;
-    }
-    void forgetTime() { usualTime_ = 0; }
-
-    [[nodiscard]] const Question& question() const { return question_; }
-    [[nodiscard]] double usualTime() const { return usualTime_; }
-    [[nodiscard]] bool noisy() const { return variance_ > 0.003; }
-
-    /// A caller who cuts sizes short, as at the end of a job, may never report the two that are compared.
-    [[nodiscard]] bool stalled() const { return sinceProbe_ > 48; }
-
-    /// One probe is out at a time. One that is not reported is sent again.
-    std::uint64_t next() {
-        if (usualTime_ == 0 || noiseSamples_ < 2 || untilProbe_-- > 0)
-            return question_.usual;
-        untilProbe_ = 8 + static_cast<int>(turns_() % 8);
-        return question_.probe;
+    /// The likelihood of `costs[0]`, in parts that add up. `count` is at least 2.
+    [[nodiscard]] Parts likelihood(const Costs& costs, std::size_t count) const {
+        Parts parts{};
+        const auto resemble = [&](std::size_t part, double expected, double share) {
+            const double apart = (costs[0] - expected) * (costs[0] - expected) / (costs[0] * expected);
+            for (const double width : {0.02, 0.15, 0.7}) {
+                // Student's t on a logarithmic scale.
+                const double spread = width * width + apart;
+                parts[part++] += share * 0.64 * width * width * width / (spread * spread);
+            }
+        };
+        resemble(0, costs[1], 1);
+        // Only a gentle trend, or a time that doubles with the size would pass for one.
+        resemble(3, costs[1] * std::clamp(count > 2 ? costs[1] / costs[2] : 1, 0.8, 1.25), 1);
+        for (std::size_t age = 1; age < count; ++age)
+            resemble(6, costs[age], 1 / static_cast<double>(count - 1));
+        parts.back() = 0.15;
+        for (std::size_t part = 0; part < parts.size(); ++part)
+            parts[part] *= shares_[part];
+        return parts;
     }
 
-    Answer done(std::uint64_t items, double time) {
-        ++sinceProbe_;
-        if (items == question_.usual) {
-            if (usualTime_ > 0)
-                noteNoise(std::log(time / usualTime_));
-            usualTime_ = time;
-        }
-        if (usualTime_ == 0)
-            return Answer::NotYet;
-        fastestUsual_ = std::min(fastestUsual_, usualTime_);
-        return items == question_.probe ? weigh(time) : Answer::NotYet;
+    /// Returns how much of a surprise the launch was, from 0 to 1.
+    double learn(const Parts& parts) {
+        const double whole = sum(parts);
+        samples_ = std::min(samples_ + 1, 32.0);
+        for (std::size_t part = 0; part < parts.size(); ++part)
+            shares_[part] += (parts[part] / whole + 0.003 - shares_[part]) / samples_;
+        return 1 - (parts[0] + parts[3] + parts[6]) / whole;
     }
+
+    static double sum(const Parts& parts) { return std::accumulate(parts.begin(), parts.end(), 0.0); }
 
 private:
-    static constexpr double kStep = 0.693; ///< From one wave to two. Ratios are kept as logarithms.
-    static constexpr int kMostProbes = 12;
-
-    void noteNoise(double surprise) {
-        noiseSamples_ = std::min(noiseSamples_ + 1, 16.0);
-        variance_ += (std::min(surprise * surprise, 1.0) - variance_) / noiseSamples_;
-    }
-
-    Answer weigh(double time) {
-        sinceProbe_ = 0;
-        // Uneven turns, so that a cost with a rhythm cannot keep step with them.
-        untilProbe_ = static_cast<int>(turns_() % 3);
-        fastestProbe_ = std::min(fastestProbe_, time);
-        const double sizes = std::log(static_cast<double>(question_.probe) / static_cast<double>(question_.usual));
-        const double upwards = sizes > 0 ? 1 : -1;
-        const double rise = upwards * std::log(time / usualTime_);
-        if (const double unexplained = std::max(-rise, rise - std::max(kStep, std::fabs(sizes))); unexplained > 0.1)
-            noteNoise(unexplained + kStep);
-        // Halfway to the next step, or without noise halfway to a time that goes with the size.
-        const double divide = std::min(kStep / 2, std::fabs(sizes) / 2 + 2 * std::sqrt(variance_) + 0.01);
-        lead_ += std::clamp(rise - divide, -kStep, kStep);
-        // Spikes spare the fastest launches, and a drift spares neighbours, so both must agree.
-        const bool flat = upwards * std::log(fastestProbe_ / fastestUsual_) < divide;
-        const Answer answer = flat ? Answer::Flat : Answer::Steep;
-        const double lead = flat ? -lead_ : lead_;
-        const bool proved = ++probes_ >= question_.leastProbes && lead > 5 * variance_;
-        const bool hinted = answer == question_.harmless && lead > 0 && (!flat || rise > -kStep);
-        return proved || hinted || probes_ == kMostProbes ? answer : Answer::NotYet;
-    }
-
-    Question question_;
-    std::minstd_rand turns_;
-    int untilProbe_ = 0;
-    int sinceProbe_ = 0;
-    int probes_ = 0;
-    double usualTime_ = 0;
-    double fastestUsual_ = 0;
-    double fastestProbe_ = 0;
-    double lead_ = 0; ///< Of "steep" over "flat".
-    double variance_ = 0;
-    double noiseSamples_ = 0;
+    Parts shares_{};
+    double samples_ = 2;
 };
 
-/// A GPU runs a whole wave of items in the time of one, so time is a staircase in the size. This finds the width of
-/// the first step: it doubles the size while the time stays flat, makes sure, and bisects.
-class WaveSearch {
-    using Answer = Comparison::Answer;
-
+/// A GPU runs a whole wave of items in the time of one, so time is a staircase in the size. Noise and a changing cost
+/// hide its steps, so nothing is ever concluded: each guess at the wave has a weight, which every launch revises.
+class WaveBelief {
 public:
-    explicit WaveSearch(SizeLimits limits) : limits_(limits), wave_(limits.minimum) { tryDouble(); }
-
-    [[nodiscard]] bool active() const { return phase_ != Phase::Idle; }
-    [[nodiscard]] bool noisy() const { return comparison_.noisy(); }
-    [[nodiscard]] bool proved() const { return steep_ > 0 && !noisy(); }
-    /// The largest size known to be no slower than the smallest.
-    [[nodiscard]] std::uint64_t wave() const { return wave_; }
-
-    /// Checks the wave that was found, or whether a launch of this size and time still lies within the first.
-    void recheck(std::uint64_t size, double time) {
-        steep_ = 0;
-        timeBefore_ = time;
-        comparison_.forgetTime();
-        lookBelow(size);
+    WaveBelief(double smallest, double largest) {
+        guesses_.reserve(2 * kMostGuesses);
+        guesses_.push_back({smallest, smallest, 0.3});
+        // Few GPUs are filled by two or four of the smallest launches.
+        for (int octave = 0; octave < 32 && guesses_.back().most < largest; ++octave)
+            guesses_.push_back({guesses_.back().most + 1, 2 * guesses_.back().most,
+                                (octave < 2 ? 0.005 : 0.07) * std::pow(0.92, octave)});
+        doubt(1);
     }
 
-    std::uint64_t next() { return comparison_.next(); }
+    /// The wave below which this share of the weight lies. It errs low, since a size over the wave pays for two.
+    [[nodiscard]] double waveAt(double share) const {
+        auto guess = guesses_.begin();
+        for (; share >= guess->weight && guess + 1 != guesses_.end(); ++guess)
+            share -= guess->weight;
+        const double within = guess->settled() ? 0 : 0.6 * std::min(share / guess->weight, 1.0);
+        return std::round(guess->least * std::pow(guess->most / guess->least, within));
+    }
 
-    /// Takes every launch, whether or not the search is active.
-    void done(std::uint64_t items, double time) {
-        allowance_ += 0.004 * time;
-        const double waveTime = time / std::ceil(static_cast<double>(items) / static_cast<double>(wave_));
-        const bool dearer = std::min(items, wave_) > limits_.minimum && waveTime > std::max(1.0, 2 * slowestWave_);
-        slowestWave_ = dearer || active() ? std::max(slowestWave_, waveTime) : slowestWave_;
-        if (dearer && phase_ != Phase::Reproving)
-            reprove();
-        else if (phase_ == Phase::Reproving)
-            judgeAgainstSmallest(items, time);
-        else if (active())
-            compare(items, time);
+    /// Gives this much weight back to what was believed at the start.
+    void doubt(double share) {
+        double sum = 0;
+        for (Guess& guess : guesses_) {
+            guess.weight += plausible(guess) ? share * guess.prior : 0;
+            sum += guess.weight;
+        }
+        for (Guess& guess : guesses_)
+            guess.weight /= sum;
+    }
+
+    void learn(double size, double time) {
+        std::copy_backward(recent_.begin(), recent_.end() - 1, recent_.end());
+        recent_.front() = {size, time};
+        count_ = std::min(count_ + 1, recent_.size());
+        quickest_ = size <= guesses_.front().most ? time : std::min(quickest_, time);
+        if (count_ < 2)
+            return;
+        splitAtSteps(size);
+        while (guesses_.size() > kMostGuesses)
+            mergeLightest();
+        // Where launches stay over twice the target, a wave that was missed costs nearly everything.
+        const bool stuck = time > 2 && recent_[1].time > 2;
+        doubt((stuck ? 3e-3 : 1e-4) * noise_.learn(reweigh()));
     }
 
 private:
-    enum class Phase { Idle, Doubling, Below, Bisecting, Nudging, Reproving };
+    static constexpr std::size_t kMostGuesses = 64;
 
-    void compare(std::uint64_t items, double time) {
-        if (items > usual() && items == probe() && time > 2 && comparison_.usualTime() < 2)
-            allowance_ -= time;
-        const bool tooShortToMatter = items == wave_ && items == limits_.minimum && time < 0.01;
-        const bool tooLongToProbe = items == usual() && probe() > wave_ && time > 32;
-        const bool mustShrink = usual() > wave_ && time > 2 * timeBefore_;
-        if (tooShortToMatter || tooLongToProbe || mustShrink || comparison_.stalled())
-            phase_ = Phase::Idle;
-        else if (const Answer answer = comparison_.done(items, time); answer != Answer::NotYet)
-            answer == Answer::Flat ? onFlat() : onSteep();
-    }
+    /// That the wave is from `least` to `most`. The first guess is that there is no wave to speak of.
+    struct Guess {
+        double least = 0;
+        double most = 0;
+        double prior = 0;
+        double weight = 0;
+        double sharp = 0.5; ///< The chance that time rises in steps after the first wave, and not smoothly.
 
-    [[nodiscard]] std::uint64_t usual() const { return comparison_.question().usual; }
-    [[nodiscard]] std::uint64_t probe() const { return comparison_.question().probe; }
-    [[nodiscard]] std::uint64_t onGrid(std::uint64_t size) const {
-        return std::clamp(size - size % limits_.multiple, limits_.minimum, limits_.maximum);
-    }
-
-    void enter(Phase phase, Comparison::Question question) {
-        question.probe = onGrid(question.probe);
-        comparison_.ask(question);
-        phase_ = question.probe == question.usual ? Phase::Idle : phase;
-    }
-
-    /// After three doublings there is surely a wave, and a step too far is put right by the look below.
-    void tryDouble() {
-        enter(Phase::Doubling, {wave_, 2 * wave_, 2, wave_ >= 8 * limits_.minimum ? Answer::Flat : Answer::NotYet});
-    }
-
-    /// If a quarter of the size is no faster, the size lies within the first wave.
-    void lookBelow(std::uint64_t size) {
-        if (size > limits_.minimum)
-            enter(Phase::Below, {size, (size + 3) / 4, 2, size > wave_ ? Answer::Steep : Answer::NotYet});
-        else
-            lookAbove();
-    }
-
-    void lookAbove() {
-        if (steep_ == 0) {
-            const bool worthIt = (wave_ > limits_.minimum || allowance_ >= 0) && upheld_ < 2;
-            enter(Phase::Nudging, {wave_, wave_ + (worthIt ? std::max(wave_ / 16, limits_.multiple) : 0)});
-            return;
+        [[nodiscard]] double middle() const { return std::sqrt(least * most); }
+        [[nodiscard]] bool settled() const { return most < 1.005 * least; }
+        [[nodiscard]] double smoothWaves(double size) const { return std::max(1.0, size / middle()); }
+        [[nodiscard]] double wholeWaves(double size) const {
+            const bool spansSteps = std::ceil(size / least) > std::ceil(size / most) + 1;
+            return spansSteps ? size / middle() + 0.5 : std::ceil(size / middle());
         }
-        const std::uint64_t half = (steep_ - wave_) / 2;
-        enter(Phase::Bisecting, {wave_, wave_ + (half > wave_ / 256 ? half : 0), 1});
+    };
+
+    struct Launch {
+        double size = 0;
+        double time = 0;
+    };
+
+    /// No launch is quicker than a wave, so a wave far slower than the quickest launch needs the cost to have soared.
+    [[nodiscard]] bool plausible(const Guess& guess) const {
+        return &guess == &guesses_.front() || recent_[0].time <= 30 * quickest_ * guess.smoothWaves(recent_[0].size);
     }
 
-    /// A flat step may have been only the fixed cost of a launch. So when it turns dearer, the size drops at once.
-    void reprove() {
-        comparison_.forgetTime();
-        enter(Phase::Reproving, {limits_.minimum, wave_, 1, Answer::Steep});
+    /// Pacing holds the time level while the cost drifts, which looks like one wide step. So a guess that has lost its
+    /// weight regains it only through a real change of size.
+    [[nodiscard]] bool mayGain(const Guess& guess) const {
+        const double change = recent_[0].size / recent_[1].size;
+        return guess.weight > 1e-3 || ((change < 0.7 || change > 1.45) && plausible(guess));
     }
 
-    void judgeAgainstSmallest(std::uint64_t items, double time) {
-        // Each probe is a risk here, so one that was cut short counts, and none is sent where no spike explains the
-        // gap.
-        const Answer answer = comparison_.done(items > usual() ? probe() : usual(), time);
-        if (answer == Answer::Flat) {
-            lookAbove();
-        } else if (answer == Answer::Steep || comparison_.stalled() || (items <= usual() && 8 * time < slowestWave_)) {
-            wave_ = limits_.minimum;
-            steep_ = 0;
-            upheld_ = 0;
-            slowestWave_ = comparison_.usualTime();
-            tryDouble();
+    /// Bayes' rule, for the newest launch. Returns its likelihood over all guesses.
+    Noise::Parts reweigh() {
+        Noise::Parts all{};
+        std::array<double, kMostGuesses> likelihoods{};
+        double weighed = 0;
+        for (std::size_t index = 0; index < guesses_.size(); ++index) {
+            if (Guess& guess = guesses_[index]; guess.weight > 1e-4 || mayGain(guess)) {
+                likelihoods[index] = weigh(guess, all);
+                weighed += guess.weight;
+            }
+        }
+        const double mean = Noise::sum(all) / weighed;
+        for (std::size_t index = 0; index < guesses_.size(); ++index)
+            if (const double gain = likelihoods[index] / mean; gain > 0 && (gain < 1 || mayGain(guesses_[index])))
+                guesses_[index].weight *= gain;
+        return all;
+    }
+
+    /// Returns the newest launch's likelihood under this guess, and adds its weighted parts to `all`.
+    double weigh(Guess& guess, Noise::Parts& all) const {
+        const auto likelihood = [&](double (Guess::*waves)(double) const, double chance) {
+            Noise::Costs costs{};
+            for (std::size_t age = 0; age < count_; ++age)
+                costs[age] = recent_[age].time / (guess.*waves)(recent_[age].size);
+            const Noise::Parts parts = noise_.likelihood(costs, count_);
+            for (std::size_t part = 0; part < parts.size(); ++part)
+                all[part] += guess.weight * chance * parts[part];
+            return chance * Noise::sum(parts);
+        };
+        const double sharp = likelihood(&Guess::wholeWaves, guess.sharp);
+        const double either = sharp + likelihood(&Guess::smoothWaves, 1 - guess.sharp);
+        guess.sharp = std::clamp(sharp / either, 0.01, 0.99);
+        return either;
+    }
+
+    /// A guess within which this size would take different numbers of waves becomes two.
+    void splitAtSteps(double size) {
+        for (auto guess = guesses_.begin(); guess != guesses_.end(); ++guess) {
+            const double waves = std::max(1.0, std::round(size / guess->middle()));
+            const double step = std::ceil(size / waves);
+            if (guess->weight < 0.01 || guess->settled() || waves > 100 || step <= guess->least || step > guess->most)
+                continue;
+            const double share = std::log(guess->most / (step - 1)) / std::log(guess->most / (guess->least - 1));
+            const Guess upper{step, guess->most, share * guess->prior, share * guess->weight, guess->sharp};
+            *guess = {guess->least, step - 1, guess->prior - upper.prior, guess->weight - upper.weight, guess->sharp};
+            guess = guesses_.insert(guess + 1, upper);
         }
     }
 
-    void onFlat() {
-        const std::uint64_t flat = std::max(usual(), probe());
-        upheld_ = flat > wave_ ? 0 : upheld_;
-        wave_ = flat;
-        phase_ == Phase::Doubling || phase_ == Phase::Nudging ? tryDouble() : lookAbove();
+    /// Never into more than an octave, where one guess could not stand for the whole range.
+    void mergeLightest() {
+        const auto pairWeight = [](const Guess* lower) {
+            return lower[1].most > 2 * lower->least ? kEndless : lower->weight + lower[1].weight;
+        };
+        Guess* lightest = &guesses_[1];
+        for (Guess* lower = lightest; lower != &guesses_.back(); ++lower)
+            lightest = pairWeight(lower) < pairWeight(lightest) ? lower : lightest;
+        const Guess& upper = lightest[1];
+        *lightest = {lightest->least, upper.most, lightest->prior + upper.prior, lightest->weight + upper.weight};
+        guesses_.erase(guesses_.begin() + (&upper - guesses_.data()));
     }
 
-    void onSteep() {
-        steep_ = std::max(usual(), probe());
-        upheld_ += phase_ == Phase::Nudging ? 1 : 0;
-        if (phase_ == Phase::Nudging || usual() > wave_)
-            phase_ = Phase::Idle;
-        else if (phase_ == Phase::Bisecting)
-            lookAbove();
-        else
-            lookBelow(wave_ = phase_ == Phase::Below ? onGrid(wave_ / 2) : wave_);
-    }
-
-    SizeLimits limits_;
-    Comparison comparison_;
-    Phase phase_ = Phase::Idle;
-    std::uint64_t wave_;
-    std::uint64_t steep_ = 0; ///< The smallest size known to be slower.
-    double timeBefore_ = 0;
-    double slowestWave_ = 0;
-    double allowance_ = 0; ///< For probes that run over twice the target when the usual size does not.
-    int upheld_ = 0;       ///< How often a size just above the wave has proved slower.
+    std::vector<Guess> guesses_;
+    std::array<Launch, std::tuple_size_v<Noise::Costs>> recent_{};
+    std::size_t count_ = 0;
+    double quickest_ = kEndless; ///< Since the last launch of the smallest size.
+    Noise noise_;
 };
 
 /// Remembers slowdowns, and keeps launches small enough to stay under twice the target when one comes back.
@@ -345,13 +317,14 @@ public:
     /// Throws std::invalid_argument unless the target is positive and the limits allow some size.
     template <class Rep, class Period>
     explicit Pacer(std::chrono::duration<Rep, Period> target, SizeLimits limits = {})
-        : target_(std::chrono::duration<double>(target).count()), limits_(onGrid(limits)), search_(limits_) {
+        : target_(std::chrono::duration<double>(target).count()), limits_(onGrid(limits)),
+          belief_(smallest(), inMultiples(limits_.maximum)), next_(limits_.minimum), wave_(smallest()) {
         if (!std::isfinite(target_) || target_ <= 0)
             throw std::invalid_argument("queuescope::Pacer: the target time must be positive");
     }
 
     /// Items for the next launch, at least 1.
-    std::uint64_t next() { return search_.active() ? search_.next() : pacedSize(); }
+    [[nodiscard]] std::uint64_t next() const { return next_; }
 
     /// Reports a launch's GPU time. Reports may lag behind next(), and `items` may be fewer than it gave.
     template <class Rep, class Period>
@@ -359,12 +332,15 @@ public:
         const double seconds = std::chrono::duration<double>(gpuTime).count();
         if (items == 0 || !std::isfinite(seconds) || seconds < 0)
             return;
+        const double size = inMultiples(std::min(items, limits_.maximum));
         const double time = std::clamp(seconds / target_, 1e-9, 1e9);
         caution_.count(time);
-        searchOn(items, time);
+        learnWave(size, time);
         // A job's short last chunk says little about cost.
-        if (!search_.active() && (rate_ == 0 || items >= std::min(lastItems_, pacedSize()) / 4 || time > 1))
-            pace(std::min(items, limits_.maximum), time);
+        if (rate_ == 0 || size >= std::min(lastSize_, inMultiples(next_)) / 4 || time > 1)
+            learnCost(size, time);
+        const double chosen = std::clamp(chooseSize(), smallest(), inMultiples(limits_.maximum));
+        next_ = static_cast<std::uint64_t>(chosen) * limits_.multiple;
     }
 
 private:
@@ -376,79 +352,92 @@ private:
         return {(std::max<std::uint64_t>(limits.minimum, 1) + step - 1) / step * step, most, step};
     }
 
+    [[nodiscard]] double inMultiples(std::uint64_t items) const {
+        return static_cast<double>(items) / static_cast<double>(limits_.multiple);
+    }
+    [[nodiscard]] double smallest() const { return inMultiples(limits_.minimum); }
+
     /// Sizes are whole waves, where waves matter.
-    [[nodiscard]] std::uint64_t unit() const {
-        return search_.wave() > limits_.minimum ? search_.wave() : limits_.multiple;
+    [[nodiscard]] double unitFor(double wave) const { return wave > smallest() ? wave : 1; }
+    [[nodiscard]] double paidFor(double size, double wave) const {
+        return std::ceil(size / unitFor(wave)) * unitFor(wave);
+    }
+    /// How much dearer an item of the last launch was, if the wave is this instead of wave_.
+    [[nodiscard]] double dearerWith(double wave) const { return paidFor(lastSize_, wave_) / paidFor(lastSize_, wave); }
+
+    void learnWave(double size, double time) {
+        belief_.learn(size, time);
+        largestSize_ = std::max(largestSize_, size);
+        const double wave = belief_.waveAt(0.5);
+        const double dearer = rate_ > 0 ? dearerWith(wave) : 1;
+        rate_ *= dearer;
+        lastRate_ *= dearer;
+        if (dearer < 0.75 || dearer > 1.35)
+            caution_.forget();
+        provedWaveTime_ = wave < wave_ / 4 ? 0 : provedWaveTime_;
+        wave_ = wave;
+
+        // A flat step may have been only the fixed cost of a launch. So when it turns dear, the size drops at once.
+        const double waveTime = time / std::ceil(size / wave);
+        if (size <= smallest()) {
+            // If no spike explains the gap, the way back up is measured again.
+            largestSize_ = reproving_ && 8 * time < provedWaveTime_ ? size : largestSize_;
+            provedWaveTime_ = std::max(provedWaveTime_, time);
+            reproving_ = false;
+        } else if (wave > smallest() && waveTime > std::max(1.0, 3 * provedWaveTime_)) {
+            reproving_ = true;
+            provedWaveTime_ = waveTime;
+            belief_.doubt(0.03);
+        }
     }
 
-    [[nodiscard]] std::uint64_t pacedSize() const {
-        if (rate_ == 0)
-            return limits_.minimum;
-        const auto items = static_cast<double>(unit());
-        const double unitTime = rate_ * items;
+    void learnCost(double size, double time) {
+        const double rate = time / paidFor(size, wave_);
+        caution_.learn(time, rate, rate_ > 0 ? rate_ : rate);
+        rate_ = std::max(rate, std::min((rate + rate_) / 2, 1.2 * std::max(rate, lastRate_)));
+        lastRate_ = rate;
+        lastSize_ = size;
+        lastTime_ = time;
+    }
+
+    /// Drawing the wave by weight tries each guess as often as it deserves, and ends the trials once one has won.
+    double drawWave() {
+        const double nearlySure = std::min(belief_.waveAt(0.1), largestSize_);
+        const double drawn = belief_.waveAt(static_cast<double>(draws_()) / std::minstd_rand::max());
+        const double harmless = std::max(nearlySure, lastTime_ < 0.5 ? lastSize_ : 0);
+        return std::max(smallest(), std::floor(std::min(drawn, lastTime_ > 32 ? nearlySure : 2 * harmless)));
+    }
+
+    double chooseSize() {
+        if (reproving_)
+            return smallest();
+        const double wave = drawWave();
+        const double unit = unitFor(wave);
+        const double weightedUnit = unit * dearerWith(wave);
+        const double unitTime = rate_ * weightedUnit;
         double units = std::floor(detail::kAim / unitTime);
         // With few units to a launch, rounding down alone would fall far short of the target.
         if (units * unitTime < 0.72 && (units + 1) * unitTime <= 1.1)
             ++units;
-        units = std::min(
-            {units, caution_.mostUnits(items, rate_), std::round(2 * static_cast<double>(lastItems_) / items)});
-        return std::clamp(static_cast<std::uint64_t>(std::max(units, 1.0)) * unit(), limits_.minimum, limits_.maximum);
+        units =
+            std::min({units, caution_.mostUnits(weightedUnit, rate_), std::floor(2 * std::round(lastSize_) / unit)});
+        return std::max(units, 1.0) * unit;
     }
 
-    void searchOn(std::uint64_t items, double time) {
-        const std::uint64_t waveBefore = search_.wave();
-        search_.done(items, time);
-        // Costs for each item were worked out from the old wave.
-        if (search_.wave() != waveBefore) {
-            rate_ = lastRate_ = 0;
-            caution_.forget();
-            doubts_ = 0;
-        }
-    }
-
-    void pace(std::uint64_t items, double time) {
-        const std::uint64_t wave = search_.wave() > limits_.minimum ? search_.wave() : 1;
-        const std::uint64_t paidFor = (items + wave - 1) / wave * wave;
-        const double rate = time / static_cast<double>(paidFor);
-        const bool jumped = std::fabs(rate - lastRate_) > 0.25 * rate;
-        if (items > lastItems_ || time < 0.7 * levelTime_ || time > 2 * levelTime_) {
-            levelItems_ = items;
-            levelTime_ = time;
-        }
-        caution_.learn(time, rate, rate_ > 0 ? rate_ : rate);
-        rate_ = std::max(rate, std::min((rate + rate_) / 2, 1.2 * std::max(rate, lastRate_)));
-        lastRate_ = rate;
-        lastItems_ = items % unit() == 0 ? items : std::max(items, lastItems_); // A size that was cut short.
-        if (shrinksInVain(items, time) || waveIsInDoubt(items, time, jumped))
-            search_.recheck(pacedSize(), time);
-    }
-
-    /// Launches that stay as long while they shrink may be on a step of the staircase.
-    bool shrinksInVain(std::uint64_t items, double time) {
-        const bool inVain = items > search_.wave() && items < levelItems_ / 4 && time > 0.15;
-        levelItems_ = inVain ? items : levelItems_;
-        return inVain;
-    }
-
-    /// Noise can mislead the search, so its result is checked again each time that the doubts have doubled.
-    bool waveIsInDoubt(std::uint64_t items, double time, bool jumped) {
-        const bool cannotShrink = items == search_.wave() && pacedSize() == items;
-        const bool doubtful = cannotShrink ? jumped || !search_.proved() : search_.noisy() && time < 2;
-        doubts_ += doubtful ? 1 : 0;
-        return doubtful && doubts_ >= 16 && (doubts_ & (doubts_ - 1)) == 0;
-    }
-
-    double target_; ///< In seconds. Other times are in targets.
+    double target_; ///< In seconds. Other times are in targets, and sizes that are doubles in multiples.
     SizeLimits limits_;
-    detail::WaveSearch search_;
+    detail::WaveBelief belief_;
     detail::Caution caution_;
-    double rate_ = 0; ///< The time for an item.
+    std::minstd_rand draws_;
+    std::uint64_t next_;
+    double wave_;     ///< The likeliest, from which the rates are worked out.
+    double rate_ = 0; ///< The time for a multiple.
     double lastRate_ = 0;
-    std::uint64_t lastItems_ = 0;
-    /// Since a launch of this size and time, none was larger, or of a very different time.
-    std::uint64_t levelItems_ = 0;
-    double levelTime_ = 0;
-    std::uint64_t doubts_ = 0;
+    double lastSize_ = 0;
+    double lastTime_ = 0;
+    double largestSize_ = 0;
+    double provedWaveTime_ = 0;
+    bool reproving_ = false; ///< Waiting for the time of a smallest launch.
 };
 
 } // namespace queuescope
