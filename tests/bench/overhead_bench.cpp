@@ -9,7 +9,9 @@
 
 #include <QCoreApplication>
 #include <QDirIterator>
+#include <QEventLoop>
 #include <QStandardPaths>
+#include <QTimer>
 
 #include <fmt/core.h>
 
@@ -22,10 +24,11 @@ struct Loop {
     const char* label;
     std::uint64_t fullGrids; ///< Of the compute workload. 0: an empty kernel.
     std::uint64_t launches;
+    int rounds; ///< Many where the host sets the pace, since its speed wanders by a tenth from one to the next.
 };
 
-constexpr std::array kLoops{Loop{"empty kernel", 0, 60000}, Loop{"10 us kernel, full grid", 1, 20000},
-                            Loop{"100 us kernel", 10, 3000}};
+constexpr std::array kLoops{Loop{"empty kernel", 0, 60000, 101}, Loop{"10 us kernel, full grid", 1, 20000, 21},
+                            Loop{"100 us kernel", 10, 3000, 21}};
 
 double bareMicros(const BareCuda& bare, const Loop& loop) {
     return toMicros(timeOf([&] {
@@ -51,9 +54,10 @@ void timePerLaunch(Lab& lab, const BareCuda& bare) {
     for (const Loop& loop : kLoops) {
         std::vector<double> ratios;
         std::vector<double> bares;
-        for (int round = 0; round < 21; ++round)
-            ratios.push_back(microsOf(lab.measure(test::settingsFrom(settingsFor(bare, loop))).segment) /
-                             bares.emplace_back(bareMicros(bare, loop)));
+        for (int round = 0; round < loop.rounds; ++round) {
+            const double recorded = microsOf(lab.measure(test::settingsFrom(settingsFor(bare, loop))).segment);
+            ratios.push_back(recorded / bares.emplace_back(bareMicros(bare, loop)));
+        }
         row(fmt::format("{} (bare {} us)", loop.label, withSpread(bares, 2).substr(0, 5)), withSpread(ratios));
     }
 }
@@ -90,18 +94,38 @@ void cpuFigures(Lab& lab, const BareCuda& bare) {
     }
 }
 
-void windowAgainstHeadless(const std::string& settings, const char* label) {
+/// While its thread sleeps, the window is a headless session. Taking turns within one run keeps the host's speed out.
+void windowAgainstHeadless(const std::string& settings, const Loop& loop) {
+    constexpr auto kTurn = 200ms;
     const test::OpenWindow app("cuda:0");
     app.window->resize(1920, 1080);
-    app.window->controls().setSettings(test::settingsFrom(settings));
+    app.window->controls().setSettings(test::settingsFrom(settings + " launches=none"));
+    app.click("start");
+    if (!app.measures(0, 1s))
+        throw Error("The window's run did not start.");
+    const auto progress = [&] {
+        return app.window->shownRun().read([](const StoredRun& stored) {
+            const Figures& figures = stored.run.segments.at(0).figures;
+            return std::pair{figures.done, figures.active.end};
+        });
+    };
+    const auto microsDuring = [&](const std::function<void()>& turn) {
+        const auto [doneBefore, before] = progress();
+        turn();
+        const auto [done, after] = progress();
+        return toMicros(after - before) / static_cast<double>(done - doneBefore);
+    };
     std::vector<double> ratios;
-    for (int round = 0; round < 15; ++round) {
-        app.click("start");
-        test::eventually([&] { return !app.window->running(); });
-        Session headless({"cuda:0", test::settingsFrom(settings)}, {}, false);
-        ratios.push_back(microsOf(app.run().segments.at(0)) / microsOf(test::finish(headless).segments.at(0)));
+    for (int round = 0; round < loop.rounds; ++round) {
+        const double drawing = microsDuring([&] {
+            QEventLoop events;
+            QTimer::singleShot(kTurn, &events, &QEventLoop::quit);
+            events.exec();
+        });
+        ratios.push_back(drawing / microsDuring([&] { preciseSleep(kTurn); }));
     }
-    row(fmt::format("window drawing over headless, {}", label), withSpread(ratios));
+    app.stop();
+    row(fmt::format("window over headless, {}", loop.label), withSpread(ratios));
 }
 
 bool needsGpu() {
@@ -137,8 +161,7 @@ void overheadBench() {
             const BareCuda bare;
             timePerLaunch(lab, bare);
             cpuFigures(lab, bare);
-            settings = {settingsFor(bare, kLoops[0]) + " launches=200000",
-                        settingsFor(bare, kLoops[1]) + " launches=60000"};
+            settings = {settingsFor(bare, kLoops[0]), settingsFor(bare, kLoops[1])};
         },
         {}, false);
     // Asleep, so that this thread stays out of the bare loops' CPU figure.
@@ -146,7 +169,7 @@ void overheadBench() {
         preciseSleep(500ms);
     test::finish(session);
     for (std::size_t index = 0; index < settings.size(); ++index)
-        windowAgainstHeadless(settings.at(index), index == 0 ? "empty kernel" : "10 us kernel");
+        windowAgainstHeadless(settings.at(index), kLoops.at(index));
 }
 
 void tracersBench() {
