@@ -63,7 +63,7 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
     if (!table.at("", "1 stream", "blocked_launch"))
         return table.conclude("One stream's queue did not fill with the work that is safe to queue here. " + cure);
     return table.conclude(fmt::format("One stream queues {} launches; past that a launch call takes {} instead of {}, "
-                                      "at {} CPU even in a blocking context. {}",
+                                      "and the whole run uses {} CPU even in a blocking context. {}",
                                       table.text("", "1 stream", "depth"), table.text("", "1 stream", "blocked_launch"),
                                       table.text("", "1 stream", "free_launch"), table.text("", "1 stream", "cpu"),
                                       cure));
