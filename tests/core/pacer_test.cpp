@@ -142,6 +142,13 @@ TEST(Pacer, GrowsForACallerWhoRoundsEverySizeDown) {
     EXPECT_GT(pacer.next(), 60'000U);
 }
 
+TEST(Pacer, RecoversFromASlowdownForACallerWhoPadsEverySize) {
+    const Sizer pacer = pacerSizer();
+    const Sizer padding{[&] { return (pacer.next() + 255) / 256 * 256; }, pacer.done};
+    const Cost dearForAWhile = [](double time, double) { return time > 5 && time < 8 ? 20 : 1; };
+    EXPECT_GE(runModel(padding, {dearForAWhile, 0.001 / 33792, 33792}).medianSize, 33792U);
+}
+
 TEST(Pacer, StartsTinyGrowsTwofoldAndShrinksAtOnce) {
     queuescope::Pacer pacer(10ms);
     std::uint64_t last = pacer.next();

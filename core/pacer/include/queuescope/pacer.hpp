@@ -367,6 +367,7 @@ private:
 
     void learnWave(double size, double time) {
         belief_.learn(size, time);
+        firstSize_ = largestSize_ == 0 ? size : firstSize_;
         largestSize_ = std::max(largestSize_, size);
         const double wave = belief_.waveAt(0.5);
         const double dearer = rate_ > 0 ? dearerWith(wave) : 1;
@@ -379,7 +380,7 @@ private:
 
         // A flat step may have been only the fixed cost of a launch. So when it turns dear, the size drops at once.
         const double waveTime = time / std::ceil(size / wave);
-        if (size <= smallest()) {
+        if (size <= std::max(smallest(), firstSize_)) {
             // If no spike explains the gap, the way back up is measured again.
             largestSize_ = reproving_ && 8 * time < provedWaveTime_ ? size : largestSize_;
             provedWaveTime_ = std::max(provedWaveTime_, time);
@@ -435,6 +436,7 @@ private:
     double lastRate_ = 0;
     double lastSize_ = 0;
     double lastTime_ = 0;
+    double firstSize_ = 0; ///< What the caller makes of the smallest size, if it pads launches.
     double largestSize_ = 0;
     double provedWaveTime_ = 0;
     bool reproving_ = false; ///< Waiting for the time of a smallest launch.
