@@ -157,7 +157,7 @@ TEST(Kit, AFileWithoutTheKernelIsRefused) {
     EXPECT_THAT(problem(hostObject + "> .nv.constant0.shade .entry shade"), HasSubstr("holds no kernel"));
     EXPECT_THAT(problem(cubin + ".text.shade .nv.constant0._Z5otherPf"), HasSubstr("other(float*)"));
     EXPECT_EQ(problem(cubin + ".text._ZN3img5shadeEf .nv.constant0._Z5shadePf .rel.nv.constant0._Z5shadePf"), "");
-    EXPECT_EQ(problem(readFile(besideTests("bare_kernels.fatbin"))), "");
+    EXPECT_EQ(problem("\x50\xED\x55\xBA"), "") << "a fatbin is taken on trust";
 }
 
 TEST(Plan, AMistakeNamesItsField) {
