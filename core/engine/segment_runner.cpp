@@ -54,6 +54,7 @@ SegmentPlan SegmentRunner::planFor(const Settings& settings) const {
     plan.work = work_->traits.name;
     plan.itemName = work_->traits.itemName;
     plan.totalItems = work_->traits.totalItems;
+    plan.queueLaunches = machine_.conditions.queueLaunches;
     plan.timing = work_->traits.builtIn ? Timing::Stamps : Timing::Markers;
     plan.coverage.wholeWaits = settings.variant != Variant::FirstOfSeveral;
     return plan;

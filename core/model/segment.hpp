@@ -46,7 +46,7 @@ struct SegmentPlan {
     Timing timing = Timing::Stamps;
     Coverage coverage;
     double slower = 1;                            ///< Exposure is judged for a card this many times slower.
-    unsigned queueLaunches = kUsualQueueLaunches; ///< What one of a watched program's streams holds.
+    unsigned queueLaunches = kUsualQueueLaunches; ///< What one stream holds.
 
     /// How many chunks of this size go once through all the items.
     [[nodiscard]] std::uint64_t chunksInJob(std::uint64_t size) const {

@@ -3,6 +3,16 @@
 #include <numeric>
 
 namespace qs {
+namespace {
+
+/// Whether no deadline needs launches to halt, and full queues of them end soon enough for Stop.
+bool mayRunOut(const SegmentPlan& plan) {
+    constexpr Nanos kLongestDrain = 50ms;
+    return !plan.watchdog.limit && !plan.settings.adaptive() && !plan.settings.graph &&
+           plan.predictedWorst * plan.queueLaunches * plan.settings.streams <= kLongestDrain;
+}
+
+} // namespace
 
 Launcher::Launcher(Gpu& gpu, const Work& work, ChunkSource& chunks, Ledger& ledger, const SegmentPlan& plan,
                    std::uint64_t& nextLaunch)
@@ -10,7 +20,8 @@ Launcher::Launcher(Gpu& gpu, const Work& work, ChunkSource& chunks, Ledger& ledg
       kernel_(gpu.kernelIndex(work.traits.name)), publish_(gpu.function("qs_publish")),
       flushEvent_(makeEvent(gpu.driver, CU_EVENT_DISABLE_TIMING)),
       alwaysPublishOwn_(plan.settings.graph || plan.settings.pause > 0ns || plan.predicted >= 1ms ||
-                        !work.traits.builtIn || plan.settings.variant == Variant::FirstOfSeveral) {
+                        !work.traits.builtIn || plan.settings.variant == Variant::FirstOfSeveral),
+      runsOut_(mayRunOut(plan)) {
     for (CUstream handle : gpu.streams(plan.settings.streams))
         streams_.push_back({handle, {nullptr, gpu.driver.GraphExecDestroy}});
     if (plan.settings.graph) {
@@ -32,8 +43,8 @@ LaunchArgs Launcher::nextArgs(std::uint32_t stream, ChunkSource::Range range, bo
     ledger_.addTo(args, stream);
     args.first = range.first;
     args.count = range.items;
-    args.flags =
-        (state.odd ? OddLaunch : 0U) | (state.endUnpublished ? PublishPrevious : 0U) | (publishOwn ? PublishOwn : 0U);
+    args.flags = (state.odd ? OddLaunch : 0U) | (state.endUnpublished ? PublishPrevious : 0U) |
+                 (publishOwn ? PublishOwn : 0U) | (runsOut_ ? RunsOut : 0U);
     state.odd = !state.odd;
     state.endUnpublished = !publishOwn;
     return args;

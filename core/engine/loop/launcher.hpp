@@ -51,6 +51,7 @@ private:
     Owned<CUevent> flushEvent_;
     /// Leaving a launch's end to the next one is only right when that follows at once.
     bool alwaysPublishOwn_;
+    bool runsOut_;
     std::vector<Stream> streams_;
     std::vector<double> graphWork_;
     std::uint32_t nextStream_ = 0;

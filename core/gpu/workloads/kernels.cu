@@ -79,7 +79,9 @@ __device__ bool workUntilHalted(const LaunchArgs& args, Word start) {
     constexpr std::uint32_t kCyclesBetweenLooks = 400'000;
     auto lastLook = static_cast<std::uint32_t>(clock());
     // A cached read serves at the start, since a launch begins with an empty cache.
-    if (__ldg(&args.state->nextPoll) == kHalted || (blockIdx.x == 0 && warpMustHalt(args, start, threadIdx.x == 32)))
+    if ((args.flags & RunsOut) == 0 && __ldg(&args.state->nextPoll) == kHalted)
+        return true;
+    if (blockIdx.x == 0 && warpMustHalt(args, start, threadIdx.x == 32))
         return true;
     Word pass = Passes<Workload>::first();
     for (Word until = 0; (pass = Passes<Workload>::work(args, pass, until)) < args.count;) {

@@ -85,6 +85,7 @@ enum LaunchFlag : std::uint32_t {
     OddLaunch = 1,       ///< Which of StreamState::ends this launch uses.
     PublishPrevious = 2, ///< The launch before left its end in device memory, which costs short kernels less.
     PublishOwn = 4,
+    RunsOut = 8, ///< Once halted, only its first block gives up. Asking in every block costs a 10 us launch 3%.
 };
 
 struct LaunchArgs {
