@@ -31,10 +31,9 @@ struct Tally {
     std::uint64_t count = 0;
     Nanos total{};
     Peak longest;
-    Nanos first{}; ///< When the first began.
 
     void add(Span span) {
-        first = count++ == 0 ? span.begin : first;
+        ++count;
         total = std::min<Nanos>(total + span.length(), 200'000h); // Untrusted times must not overflow it.
         longest.offer(span.length(), span.begin);
     }
@@ -115,7 +114,8 @@ struct ProgramFigures {
     Nanos lastEnd{};           ///< Of any operation.
     Peak unseenWork;           ///< The longest that a wait went on after all known work had ended.
     Tally heldBySteering;
-    Nanos pileUnheld{}; ///< The most that would have been unfinished without those waits.
+    Nanos pileUnheld{};  ///< The most that would have been unfinished without those waits.
+    Nanos settledPile{}; ///< The most that was unfinished after the work of the setting before had ended.
     Site hostFunctionAt;
     Site heldAt;
     Site pileAt;

@@ -90,13 +90,21 @@ std::vector<int> majorsToTry(const Paths& loaded) {
     return {13, 12};
 }
 
+/// An environment is often named after a framework too.
+bool isOfPackage(const std::filesystem::path& module, const char* package) {
+    const auto names = [&](const std::filesystem::path& parent, const std::filesystem::path& folder) {
+        return folder == package && (parent == "site-packages" || parent == "dist-packages");
+    };
+    return std::adjacent_find(module.begin(), module.end(), names) != module.end();
+}
+
 Framework frameworkAmong(const Paths& loaded) {
     if (!hasPython())
         return Framework::Cuda;
     for (const auto& [folder, framework] :
          {std::pair{"torch", Framework::PyTorch}, {"jaxlib", Framework::Jax}, {"cupy", Framework::CuPy}})
         for (const std::filesystem::path& module : loaded)
-            if (std::ranges::find(module, std::filesystem::path(folder)) != module.end())
+            if (isOfPackage(module, folder))
                 return framework;
     return Framework::OtherPython;
 }

@@ -113,7 +113,7 @@ void onEnter(const Watched& what, const CUpti_CallbackData& call, std::uint32_t 
     enter.part = part;
     const bool isOrdinaryGraph = what.shape.graphFlags != nullptr && (what.shape.graphFlags(call.functionParams) &
                                                                       CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0;
-    current.recorded = isRecorded() && !isOrdinaryGraph && !isCaptured(enter);
+    current.recorded = !isOrdinaryGraph && !isCaptured(enter);
     if (!current.recorded)
         return;
     if (queuesWork(enter.call)) {
@@ -157,7 +157,7 @@ void enter(const Watched& what, const CUpti_CallbackData& call) {
     const TapEnter asked = steered ? describe(what, call) : TapEnter();
     if (steered)
         part = steerBeforeRecord(what.shape, call, asked, isCaptured(asked));
-    if (!isQuery(what.shape.call))
+    if (!isQuery(what.shape.call) && isRecorded())
         onEnter(what, call, part);
     if (steered)
         steerAfterRecord(what.shape, call, asked);

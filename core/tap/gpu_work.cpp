@@ -1,5 +1,5 @@
 // CUPTI puts a record into a buffer of ours when work is queued, and gives the buffer back once all the work in it has
-// ended. So buffers are kept small, a few milliseconds of launches each, and come back soon.
+// ended. So buffers are kept small, some milliseconds of launches each, and come back soon.
 
 #include "core/tap/activity_records.hpp"
 
@@ -13,22 +13,20 @@ namespace {
 
 constexpr std::size_t kLeastBufferBytes = 1 << 10;
 constexpr std::size_t kMostBufferBytes = 1 << 20;
-constexpr Nanos kTimeToFill = 5ms;
+constexpr Nanos kTimeToFill = 25ms;
 /// About a million unfinished kernels. Past it CUPTI is refused, and counts what it drops.
 constexpr std::size_t kMostLentBytes = 256 << 20;
 /// The oldest buffer has stayed away this long.
 constexpr Nanos kLooksHung = 200ms;
 
-enum class Told : std::uint8_t { Nothing, Queued, All };
-
 struct Buffer {
-    std::vector<std::uint64_t> words;
+    std::vector<std::uint64_t> words{};
     std::uint64_t number = 0;
     Nanos lentAt{};
-    std::vector<Told> told; ///< For each record that has been found in it.
-    Nanos peekedAt{};
-    Nanos reported{}; ///< Each record that was in it by then has been written, at least as queued.
+    std::uint64_t written = 0; ///< Records.
+    bool wasPeeked = false;
 
+    [[nodiscard]] std::uint64_t nextSerial() const { return number << 32U | written; }
     [[nodiscard]] std::uint8_t* bytes() { return reinterpret_cast<std::uint8_t*>(words.data()); }
     [[nodiscard]] std::size_t size() const { return words.size() * sizeof(std::uint64_t); }
 };
@@ -54,32 +52,28 @@ Buffers& buffers() {
     return *all;
 }
 
-/// Only the first `whole` records are certain to have been filled in, and so are those that have ended.
-void writeRecords(Buffer& buffer, std::size_t validBytes, std::size_t whole) {
+void writeRecords(Buffer& buffer, std::size_t validBytes, bool isBack) {
     CUpti_Activity* record = nullptr;
     for (std::size_t index = 0; index < buffer.words.size(); ++index) {
         if (theTap().cupti.ActivityGetNextRecord(buffer.bytes(), validBytes, &record) != CUPTI_SUCCESS ||
-            record->kind == CUPTI_ACTIVITY_KIND_INVALID)
+            record->kind == CUPTI_ACTIVITY_KIND_INVALID || (!isBack && !isFinished(*record)))
             return;
-        buffer.told.resize(std::max(buffer.told.size(), index + 1));
-        Told& told = buffer.told[index];
-        const bool hasNews = isFinished(*record) ? told != Told::All : told == Told::Nothing && index < whole;
-        std::optional<TapWork> work = hasNews ? workOf(*record) : std::nullopt;
-        if (!work)
+        if (index < buffer.written)
             continue;
-        work->serial = buffer.number << 32U | index;
-        work->queuedAfter = buffer.lentAt;
-        work->repeated = told == Told::Queued ? 1 : 0;
-        tell(*work);
-        told = work->end != 0ns ? Told::All : Told::Queued;
+        if (std::optional<TapWork> work = workOf(*record)) {
+            work->serial = buffer.nextSerial();
+            work->queuedAfter = buffer.lentAt;
+            tell(*work);
+        }
+        ++buffer.written;
     }
 }
 
 /// Reads a buffer that CUPTI still owns, and may be adding to. That is a race, but the only way to learn what finished
-/// before a kernel that hangs. An unfinished record is trusted only when it is found for the second time.
-void peek(Buffer& buffer, Nanos now) {
-    writeRecords(buffer, buffer.size(), buffer.told.size());
-    buffer.reported = std::max(buffer.reported, std::exchange(buffer.peekedAt, now));
+/// before a kernel that hangs. CUPTI shows neither an unfinished record nor any after it.
+void peek(Buffer& buffer) {
+    writeRecords(buffer, buffer.size(), false);
+    buffer.wasPeeked = true;
 }
 
 std::uint64_t CUPTIAPI hostTime() {
@@ -101,8 +95,7 @@ void CUPTIAPI lendBuffer(std::uint8_t** bytes, std::size_t* size, std::size_t* m
     try {
         all.lent.push_back({.words = std::vector<std::uint64_t>(wanted / sizeof(std::uint64_t)),
                             .number = ++all.lastNumber,
-                            .lentAt = now,
-                            .reported = now});
+                            .lentAt = now});
     } catch (const std::bad_alloc&) {
         return;
     }
@@ -125,28 +118,32 @@ void CUPTIAPI takeBufferBack(CUcontext /*context*/, std::uint32_t /*stream*/, st
         all.lentBytes -= buffer->size();
         returned.splice(returned.end(), all.lent, buffer);
     }
-    writeRecords(returned.front(), std::min(validBytes, returned.front().size()), SIZE_MAX);
+    writeRecords(returned.front(), std::min(validBytes, returned.front().size()), true);
 }
 
-/// Returns the time up to which all queued work has been written.
-Nanos lookAtLentBuffers(Nanos now) {
+/// Returns how much of the work has been written.
+TapPulse lookAtLentBuffers(Nanos now) {
     Buffers& all = buffers();
     const std::scoped_lock reading(all.reading);
+    TapPulse pulse{.time = now, .reported = now, .whole = now};
     std::vector<Buffer*> lent;
     {
         const std::scoped_lock listing(all.listing);
         for (Buffer& buffer : all.lent)
             lent.push_back(&buffer);
+        pulse.wholeBeforeSerial = Buffer{.number = all.lastNumber + 1}.nextSerial();
     }
     if (!lent.empty() && std::exchange(all.oldest, lent.front()->number) != lent.front()->number)
         all.oldestSince = now;
-    Nanos reported = now;
     for (Buffer* buffer : lent) {
-        if (now - std::max(all.oldestSince, buffer->lentAt) >= kLooksHung || buffer->peekedAt != 0ns)
-            peek(*buffer, now);
-        reported = std::min(reported, buffer->reported);
+        if (now - std::max(all.oldestSince, buffer->lentAt) >= kLooksHung || buffer->wasPeeked)
+            peek(*buffer);
+        else
+            pulse.reported = std::min(pulse.reported, buffer->lentAt);
+        pulse.whole = std::min(pulse.whole, buffer->lentAt);
+        pulse.wholeBeforeSerial = std::min(pulse.wholeBeforeSerial, buffer->nextSerial());
     }
-    return reported;
+    return pulse;
 }
 
 } // namespace
@@ -180,14 +177,13 @@ void flushGpuWork(bool last) {
     tap.cupti.ActivityFlushAll(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
     if (!last && all.stopped)
         return;
-    const Nanos reported = lookAtLentBuffers(before);
+    TapPulse pulse = lookAtLentBuffers(before);
     std::size_t dropped = 0;
     tap.cupti.ActivityGetNumDroppedRecords(nullptr, 0, &dropped);
-    tell(TapPulse{.time = before,
-                  .reported = reported,
-                  .processCpu = processCpuTime().value_or(-1ns),
-                  .process = tap.process,
-                  .dropped = static_cast<std::uint32_t>(dropped)});
+    pulse.processCpu = processCpuTime().value_or(-1ns);
+    pulse.process = tap.process;
+    pulse.dropped = static_cast<std::uint32_t>(dropped);
+    tell(pulse);
 }
 
 } // namespace qs::tap

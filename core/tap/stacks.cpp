@@ -3,6 +3,7 @@
 #include "core/tap/host_process.hpp"
 #include "core/tap/python_frames.hpp"
 #include "core/tap/sightings.hpp"
+#include <utility>
 
 namespace qs::tap {
 namespace {
@@ -12,6 +13,12 @@ constexpr std::size_t kMostFrames = 48;
 
 Sightings stacksTold;
 std::optional<PythonFrames> python;
+
+struct TakenAhead {
+    std::uint64_t stack = 0;
+    Nanos counted{};
+};
+thread_local TakenAhead ahead;
 
 void addFrame(std::string& record, std::uint64_t number, std::string_view path, std::string_view function) {
     const std::string digits = std::to_string(number);
@@ -68,7 +75,10 @@ std::uint64_t stackIfSlow(Nanos held) {
     static thread_local Nanos cost{};
     static thread_local int taken = 0;
 
-    sinceLast += held;
+    const auto [stackAhead, counted] = std::exchange(ahead, {});
+    if (stackAhead != 0 || (counted > 0ns && held < 2 * counted))
+        return stackAhead;
+    sinceLast += held - counted;
     if (sinceLast < std::max(kSlow, taken < kFirstFew ? 0ns : cost * kHeldPerCost))
         return 0;
     const Nanos before = monotonicNow();
@@ -77,6 +87,10 @@ std::uint64_t stackIfSlow(Nanos held) {
     sinceLast = 0ns;
     taken = std::min(taken + 1, kFirstFew);
     return stack;
+}
+
+void takeStackAhead(Nanos expected) {
+    ahead = {stackIfSlow(expected), expected};
 }
 
 } // namespace qs::tap

@@ -33,7 +33,7 @@ struct TapHello {
 // ended by a zero byte: a number, a path and a function. Machine code has an offset into the module at that path, and
 // no function; Python has a line of that file.
 
-/// A call is known by its process and CUPTI's correlation id.
+/// A call is known by its process and CUPTI's correlation id. The parts of a split launch share theirs.
 inline std::uint64_t callKey(std::uint32_t process, std::uint32_t correlation) {
     return std::uint64_t{process} << 32U | correlation;
 }
@@ -120,11 +120,11 @@ struct TapReturn {
     std::uint64_t result = 0;
 };
 
-/// A kernel, copy or memset. With no end it has not finished, and comes again with the same serial.
+/// A kernel, copy or memset. It has no end only if the program exits before it has finished.
 struct TapWork {
     static constexpr RecordType kType = RecordType::TapWork;
     std::uint64_t key = 0;
-    std::uint64_t serial = 0;
+    std::uint64_t serial = 0; ///< It rises in the order of a thread's calls.
     Nanos start{};
     Nanos end{};
     Nanos queuedAfter{};    ///< Its call cannot have returned before this.
@@ -136,7 +136,7 @@ struct TapWork {
     OperationKind kind = OperationKind::Kernel;
     Direction direction = Direction::Unknown;
     std::uint8_t pageable = 0;
-    std::uint8_t repeated = 0;
+    std::uint8_t unused = 0;
 };
 
 /// One end of an NVTX range.
@@ -174,10 +174,13 @@ struct TapLeftWhole {
 struct TapPulse {
     static constexpr RecordType kType = RecordType::TapPulse;
     Nanos time{};
-    Nanos reported{};        ///< The work of every call that had returned by then has been written.
+    /// The work of every call that had returned by then has been written, unless it or work before it takes long.
+    Nanos reported{};
     Nanos processCpu = -1ns; ///< Negative if it cannot be measured.
     std::uint32_t process = 0;
     std::uint32_t dropped = 0; ///< Records that CUPTI has lost since the last pulse.
+    Nanos whole{};             ///< As `reported`, with no exception.
+    std::uint64_t wholeBeforeSerial = 0;
 };
 
 } // namespace qs

@@ -178,6 +178,7 @@ void tracersBench() {
     const QString bin = QCoreApplication::applicationDirPath();
     std::vector<std::pair<std::string, QStringList>> tracers{
         {"queuescope watch", {bin + "/queuescope", "watch", "--"}},
+        {"steer --no-record", {bin + "/queuescope", "steer", "--no-record", "--limit", "2s", "--"}},
         {"bare CUPTI records", {"env", "CUDA_INJECTION64_PATH=" + bin + "/../lib/queuescope/bare-cupti.so"}}};
     if (const QString nsys = findNsys(); !nsys.isEmpty())
         tracers.push_back(

@@ -17,7 +17,7 @@ std::string standInProgram() {
     return besideTests("stand-in-program").toStdString();
 }
 std::string replayOf(const char* capture) {
-    return standInProgram() + " replay " + besideTests("fixtures/").toStdString() + capture + ".tap";
+    return standInProgram() + " replay " + besideTests("fixtures/captures/").toStdString() + capture + ".tap";
 }
 
 void writePlan(const std::string& chunk) {
@@ -229,7 +229,8 @@ TEST_F(Check, WatchesOnlyWithConsentAndKeepsNothingPrivate) {
     QDir().mkdir(folder);
     QFile::copy(besideTests("stand-in-program"), folder + "/app");
     writeFile(folder + "/plan.json", R"({"program": "app", "args": ["replay", ")" +
-                                         besideTests("fixtures/long.tap").toStdString() + R"(", "MarkedArgument"]})");
+                                         besideTests("fixtures/captures/long.tap").toStdString() +
+                                         R"(", "MarkedArgument"]})");
     const std::map<const char*, QString> marks{{"USER", "MarkedUser"},
                                                {"LOGNAME", "MarkedUser"},
                                                {"HOSTNAME", "MarkedHost"},

@@ -108,6 +108,22 @@ TEST_F(Steered, NoOtherThreadsWorkComesBetweenTheParts) {
     EXPECT_GT(turns.size(), 1U);
 }
 
+TEST_F(Steered, PartsOverlapOnlyWhereTheyMayAndTheLastFollowsThemAll) {
+    for (const auto& [name, streams] :
+         std::map<std::string, std::size_t>{{"own-stream", 2}, {"attached", 1}, {"uneven-in-order", 1}}) {
+        ASSERT_EQ(exitCodeOfProgram(steered("--chunk 100ms --force --csv a.csv", name + " 3000")), 0);
+        const Csv csv(scratch("a.csv"));
+        const std::size_t last = csv.rows.size() - 1;
+        std::set<std::string> used;
+        for (std::size_t row = 0; row < last; ++row) {
+            used.insert(csv.text(row, "stream"));
+            EXPECT_LE(csv.number(row, "gpu_end_us"), csv.number(last, "gpu_start_us")) << name;
+        }
+        EXPECT_EQ(used.size(), streams) << name;
+        EXPECT_EQ(csv.text(last, "stream"), csv.text(0, "stream"));
+    }
+}
+
 TEST_F(Steered, AWaitEndsThoughAnotherThreadKeepsQueueing) {
     EXPECT_EQ(exitCodeOfProgram(steered("", "overtaken")), 0);
 }
@@ -127,6 +143,15 @@ TEST_F(Steered, HoldsGiveUpOnAKernelThatWaitsForTheHost) {
     EXPECT_THAT(run.json()["watch"]["steered"]["holds_given_up"].toInt(),
                 testing::AllOf(testing::Ge(1), testing::Le(3)));
     EXPECT_NE(run.text("verdict"), "safe");
+}
+
+TEST_F(Steered, AFewLaunchesBehindAKernelThatMayWaitForThemAreNotHeld) {
+    EXPECT_THAT(cli("steer -- " + besideTests(kProgram).toStdString() + " timed-behind-delay").err,
+                testing::AllOf(HasSubstr("error 0"), testing::ContainsRegex("Held by steering +0 times")));
+}
+
+TEST_F(Steered, PartsDoNotFillTheQueueBehindAKernelThatWaitsForTheHost) {
+    EXPECT_EQ(exitCodeOfProgram(steered("--chunk 200us", "handshake")), 0);
 }
 
 TEST_F(Steered, NothingIsSplitOnADriverThatIgnoresChanges) {
@@ -217,6 +242,10 @@ TEST_F(Steered, TuneSweepsInOneRunAndNamesASizeThatRan) {
     for (const QJsonValue segment : run.json()["segments"].toArray())
         EXPECT_LE(segment["gpu_us"]["p50"].toDouble(), 2000 * segment["steering"]["chunk_ms"].toDouble())
             << "a part of the last chunk does not set the size for the next";
+    for (const QJsonValue segment : run.json()["segments"].toArray())
+        if (segment["launches"].toInt() > 30 && segment["steering"]["chunk_ms"].toInt() == 10) {
+            EXPECT_GT(segment["gpu_us"]["p99"].toDouble(), 4000) << "nor does it pass for a spike in cost";
+        }
     const QJsonValue kernel = report["program_advice"]["kernels"][0];
     EXPECT_EQ(kernel["label"].toString(), "paint");
     EXPECT_NEAR(kernel["time_ms"].toDouble(), std::ceil(kernel["blocks"].toDouble() / 16), 0.01);
@@ -225,6 +254,7 @@ TEST_F(Steered, TuneSweepsInOneRunAndNamesASizeThatRan) {
 
     writeFile(scratch("advice.cu"),
               "#include <algorithm>\n" + report["program_advice"]["code"].toString().toStdString());
+#include <set>
     EXPECT_EQ(
         QProcess::execute(QS_NVCC, {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}),
         0);

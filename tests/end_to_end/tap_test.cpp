@@ -78,7 +78,7 @@ TEST_F(Tapped, ASavedFileAnswersWhatIfsAsAFreshWatchWould) {
     EXPECT_EQ(readFile(scratch("a.qscope")), before);
 
     const double safeUpTo = plain.json()["judgement"]["safe_slowdown"].toDouble();
-    EXPECT_THAT(plain.text("verdict_text"), HasSubstr("It would survive a card"));
+    EXPECT_THAT(plain.text("verdict_text"), testing::ContainsRegex("It would survive a card .* work would pile up"));
     EXPECT_EQ(verdictWith("--limit 2s --slower " + std::to_string(0.99 * safeUpTo)), "safe");
     EXPECT_EQ(verdictWith("--limit 2s --slower " + std::to_string(1.6 * safeUpTo)), "at-risk");
 }
@@ -136,6 +136,12 @@ TEST_F(Tapped, AHungKernelIsNamedWhileItRunsAndAfterAKill) {
     EXPECT_EQ(run.text("verdict"), "cannot-tell");
 }
 
+TEST_F(Tapped, AHangWithNoLaunchCallIsNeverSafe) {
+    const Finished run = cli("watch --json --limit 2s -- sh -c \"timeout --foreground 4 " +
+                             faults("hang-unannounced").substr(4) + "; true\"");
+    EXPECT_THAT(run.text("verdict_text"), HasSubstr("Cannot tell: some work on the GPU has not ended in"));
+}
+
 TEST_F(Tapped, APythonProgramGetsItsOwnLineAndItsCureInPython) {
     QDir().mkpath(scratch("site-packages"));
     QFile::copy(besideTests("programs/tensors.py"), scratch("site-packages/tensors.py"));
@@ -148,6 +154,20 @@ TEST_F(Tapped, APythonProgramGetsItsOwnLineAndItsCureInPython) {
     EXPECT_EQ(finding["where"]["function"].toString(), "train");
     EXPECT_EQ(finding["where"]["kernel"].toString(), "loss_kernel");
     EXPECT_THAT(finding["fix"].toString().toStdString(), HasSubstr("import ctypes"));
+}
+
+TEST_F(Tapped, AFrameworkIsKnownByItsPackageAndNotByItsEnvironmentsName) {
+    const auto frameworkWithRuntimeIn = [](const QString& folder) {
+        QDir().mkpath(scratch(folder));
+        QFile::copy(besideTests("stand-in/libcudart.so.12"), scratch(folder + "/libcudart.so.12"));
+        const QString python = qEnvironmentVariable("QUEUESCOPE_TEST_PYTHON", "python3");
+        cli(("watch --force --json-out a.json -- " + python + " " + besideTests("programs/item_loop.py") + " " +
+             folder + "/libcudart.so.12")
+                .toStdString());
+        return Finished{.out = readFile(scratch("a.json"))}.json()["watch"]["framework"].toString();
+    };
+    EXPECT_EQ(frameworkWithRuntimeIn("envs/jaxlib/site-packages/torch"), "pytorch");
+    EXPECT_EQ(frameworkWithRuntimeIn("envs/torch/site-packages/jaxlib"), "jax");
 }
 
 TEST_F(Tapped, WithoutDebugInformationTheSiteIsAFunctionOrAnOffset) {

@@ -37,5 +37,5 @@ int main(int argc, char** argv) {
         if (firstLaunch && monotonicNow() - *firstLaunch > 1ms * arguments.at(2).toInt())
             program.kill();
     }
-    writeWholeFile(arguments.at(1), file, true);
+    writeWholeFile(arguments.at(1), qCompress(QByteArray::fromStdString(file)).toStdString(), true);
 }

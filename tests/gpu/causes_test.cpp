@@ -1,6 +1,7 @@
 #include "tests/gpu/on_gpu.hpp"
 #include "tests/support/fault_cases.hpp"
 
+#include <QFile>
 #include <QJsonDocument>
 
 namespace qs::test {
@@ -19,6 +20,12 @@ double sumOf(const QJsonValue& list, const char* key) {
     for (const QJsonValue entry : list.toArray())
         sum += entry[key].toDouble();
     return sum;
+}
+
+std::vector<std::string> findingsButCpu(const Finished& run) {
+    std::vector<std::string> ids = run.findings();
+    std::erase_if(ids, [](const std::string& id) { return id.starts_with("spinning-"); });
+    return ids;
 }
 
 } // namespace
@@ -50,6 +57,11 @@ TEST_P(PythonOnGpu, CountsAndTimesAreThoseThatTheScriptFindsItself) {
     EXPECT_EQ(sumOf(program["copies"], "count"), own["copies"].toInt());
     EXPECT_EQ(program["graph_kernels"].toInt(), own["graph_kernels"].toInt());
     EXPECT_NEAR(time, 1, 0.02);
+    if (!QFile::exists(scratch("own.json.trace.json")))
+        return;
+    const Finished traced = cli("show --json own.json.trace.json");
+    note(fmt::format("from its trace: {}", fmt::join(traced.findings(), " ")));
+    EXPECT_EQ(findingsButCpu(traced), findingsButCpu(run)) << traced.out << run.out;
 }
 
 INSTANTIATE_TEST_SUITE_P(Jobs, PythonOnGpu,

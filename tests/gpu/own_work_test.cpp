@@ -70,6 +70,7 @@ TEST_F(OwnWork, AKilledProgramsLaunchInFlightIsNamed) {
     const Finished trapped = cli("watch --json -- " + program() + " trap");
     note(trapped.text("message"));
     EXPECT_EQ(trapped.text("outcome"), "fault");
+    EXPECT_THAT(trapped.text("message"), HasSubstr("trapAtOnce"));
 }
 
 TEST_F(OwnWork, TheProgramCarriesOnIfQueueScopeDies) {

@@ -26,7 +26,14 @@ TEST_F(SteeringOnGpu, KeepsALongLaunchWithinTheMargin) {
 }
 
 TEST_F(SteeringOnGpu, ReleasesAKernelThatWaitsForTheHost) {
-    EXPECT_EQ(exitCodeOfProgram(steer("--limit 2s", "steered", "handshake")), 0);
+    for (const char* options : {"--limit 2s", "--chunk 200us"})
+        EXPECT_EQ(exitCodeOfProgram(steer(options, "steered", "handshake")), 0) << options;
+}
+
+TEST_F(SteeringOnGpu, DoesNotDelayAKernelThatWaitsForAFewLaunches) {
+    const Finished run = steer("", "steered", "timed-behind-delay");
+    EXPECT_EQ(exitCodeOfProgram(run), 0);
+    EXPECT_LT(run.segment()["kernels"][0]["worst_us"].toDouble(), 50'000);
 }
 
 TEST_F(SteeringOnGpu, EndsAWaitThatIsOvertakenAndHidesItsTwins) {

@@ -66,8 +66,8 @@ TEST(Pages, AFindingJumpsToItsEvidenceAndSettingsCompare) {
     app.click("showEvidence");
     const Span view = app.window->livePage().charts().view();
     EXPECT_LT(view.length(), 100ms);
-    EXPECT_TRUE(
-        view.overlaps({app.run().segments[0].figures.stalls.first, app.run().segments[0].figures.stalls.first}));
+    EXPECT_TRUE(view.overlaps(
+        {app.run().segments[0].figures.stalls.longest.at, app.run().segments[0].figures.stalls.longest.at}));
     app.click("showFix");
     EXPECT_THAT(app.find<QPlainTextEdit>("shownText").toPlainText().toStdString(), HasSubstr("cudaEventBlockingSync"));
 

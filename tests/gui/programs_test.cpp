@@ -77,7 +77,8 @@ TEST_F(Programs, TheSlidersSteerARunningProgram) {
     EXPECT_EQ(marks[4].label, "queued 50 ms");
     EXPECT_GT(app.run().segments[0].figures.longestKernel.value, 30ms);
     EXPECT_LT(app.run().segments[1].figures.gpu->p50, 10ms);
-    EXPECT_EQ(charts.tradeOff().points().size(), 5U);
+    ASSERT_EQ(charts.tradeOff().points().size(), 5U);
+    EXPECT_LT(charts.tradeOff().points().front().exposure, 40ms) << "the parts of the chunk before it do not count";
     EXPECT_THAT(app.find<QPlainTextEdit>("output").toPlainText().toStdString(), HasSubstr("blocks ran 1 times"));
     EXPECT_THAT(textOf(app.find<QTableWidget>("figures")), HasSubstr("Split|paint: one launch"));
     app.find<QAction>("copyCommand").trigger();

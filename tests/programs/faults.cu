@@ -301,6 +301,11 @@ static void hang(bool /*healthy*/) {
         LAUNCH(step<1>, nullptr, 1000);
     LAUNCH(step<2>, nullptr, 60'000'000);
 }
+
+static void hangUnannounced(bool /*healthy*/) {
+    cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
+    standInLaunch("optixLaunch", 60'000'000, nullptr, false);
+}
 #endif
 
 int main(int argc, char** argv) {
@@ -331,6 +336,7 @@ int main(int argc, char** argv) {
         {"unannounced", unannounced},
         {"endless", endless},
         {"hang", hang},
+        {"hang-unannounced", hangUnannounced},
 #endif
     };
     const auto program = programs.find(argc > 1 ? argv[1] : "");

@@ -31,15 +31,18 @@ extern "C" __global__ void paint(Micros micros, unsigned* counts, Micros firstHe
 /// Its loop reads memory, so its blocks must stay in order.
 extern "C" __global__ void gather(Micros micros, unsigned* counts, Micros firstHeavy) {
     passTime(blockNumber() >= firstHeavy ? 25 * micros : micros);
-    for (unsigned* next = counts; *next == ~0U; ++next)
+    for (unsigned* next = counts; threadIdx.x == 0 && *next == ~0U; ++next)
         *next = 0;
     countBlock(counts);
 }
 
 /// Runs for its time, or until the host sets the first count to its highest value.
 extern "C" __global__ void awaitHost(Micros micros, unsigned* counts, Micros /*unused*/) {
-    for (Micros waited = 0; waited < micros && *static_cast<volatile unsigned*>(counts) != ~0U; waited += 100)
-        passTime(100);
+    // Reads of host memory go one at a time, so those of every thread would take minutes.
+    if (threadIdx.x > 0)
+        return;
+    for (Micros waited = 0; waited < micros && *static_cast<volatile unsigned*>(counts) != ~0U; waited += 1000)
+        passTime(1000);
     countBlock(counts + 1);
 }
 
@@ -89,8 +92,8 @@ public:
     /// Its last argument is then what the kernel itself counts up.
     void takeFirstHeavyFromCounts() { arguments_[2] = counts; }
 
-    [[nodiscard]] bool isRight() const {
-        const cudaError_t error = cudaDeviceSynchronize();
+    [[nodiscard]] bool isRight() const { return isRightAfter(cudaDeviceSynchronize()); }
+    [[nodiscard]] bool isRightAfter(cudaError_t error) const {
         const auto right = static_cast<std::size_t>(std::count(counts, counts + blocks(), launches_));
         std::fprintf(stderr, "error %d, and %zu of %zu blocks ran %u times\n", error, right, blocks(), launches_);
         return error == cudaSuccess && right == blocks();
@@ -132,6 +135,29 @@ bool everyWay(unsigned millis) {
     job.launch(newStream(cudaStreamDefault), kThreads, 60 << 10);
     job.launchExtended();
     return job.isRight();
+}
+
+/// Its stream's wait has to cover the slow blocks of every part.
+bool ownStream(unsigned millis, bool attachesMemory) {
+    Job job(KERNEL(paint), dim3(kWave, millis), 300);
+    job.firstHeavy = job.blocks() * 99 / 100;
+    cudaStream_t stream = newStream();
+    if (void* managed = nullptr; attachesMemory && cudaMallocManaged(&managed, 8, cudaMemAttachGlobal) == cudaSuccess)
+        cudaStreamAttachMemAsync(stream, managed, 0, cudaMemAttachSingle);
+    job.launch(stream);
+    return job.isRightAfter(cudaStreamSynchronize(stream));
+}
+
+/// The records of the first parts are held up behind that of a long kernel in another stream.
+bool besideLongKernel(unsigned millis) {
+    Job split(KERNEL(paint), dim3(kWave, millis), 1000);
+    Job single(KERNEL(gather), 1, Micros{3000} * millis);
+    cudaStream_t stream = newStream();
+    split.launch(stream);
+    cudaDeviceSynchronize();
+    single.launch(newStream(), 1);
+    split.launch(stream);
+    return split.isRight() && single.isRight();
 }
 
 bool badLaunches(unsigned /*unused*/) {
@@ -259,9 +285,27 @@ bool listsKernels(unsigned /*unused*/) {
     return count == 1 && name == std::string("only");
 }
 
+/// As a library times kernels that it has not timed before: behind one that waits until they are queued.
+bool timedBehindDelay(unsigned /*unused*/) {
+    Job delay(KERNEL(awaitHost), 1, 400'000);
+    Job warmUp(KERNEL(paint), 1, 1);
+    Job timed(KERNEL(paint), 8, 100);
+    warmUp.launch();
+    cudaDeviceSynchronize();
+    delay.launch(nullptr, 1);
+    for (int launch = 0; launch < 8; ++launch)
+        timed.launch();
+    *static_cast<volatile unsigned*>(delay.counts) = ~0U;
+    return timed.isRight();
+}
+
 /// A kernel waits until the host has launched much more, behind it and beside it.
 bool handshake(unsigned /*unused*/) {
+#ifdef STAND_IN
     constexpr Micros kGivesUp = 60'000'000;
+#else
+    constexpr Micros kGivesUp = 10'000'000;
+#endif
     Job waiter(KERNEL(awaitHost), 1, kGivesUp);
     Job behind(KERNEL(paint), dim3(kWave, 20), 100);
     Job beside(KERNEL(gather), 1, 1000);
@@ -295,6 +339,9 @@ int main(int argc, char** argv) {
         {"uneven", [](unsigned millis) { return uneven(KERNEL(paint), millis); }},
         {"uneven-in-order", [](unsigned millis) { return uneven(KERNEL(gather), millis); }},
         {"every-way", everyWay},
+        {"own-stream", [](unsigned millis) { return ownStream(millis, false); }},
+        {"attached", [](unsigned millis) { return ownStream(millis, true); }},
+        {"beside-long-kernel", besideLongKernel},
         {"bad-launches", badLaunches},
         {"repeated", repeated},
         {"long-blocks", longBlocks},
@@ -305,6 +352,7 @@ int main(int argc, char** argv) {
         {"changing-argument", changingArgument},
         {"overtaken", overtaken},
         {"lists-kernels", listsKernels},
+        {"timed-behind-delay", timedBehindDelay},
         {"handshake", handshake},
     };
     const auto program = programs.find(argc > 1 ? argv[1] : "");

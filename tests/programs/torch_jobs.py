@@ -1,4 +1,7 @@
-"""PyTorch jobs to watch: torch_jobs.py JOB [FILE]. Given a file, it writes there what PyTorch's own profiler saw."""
+"""PyTorch jobs to watch: torch_jobs.py JOB [FILE].
+
+Given a file, it writes there what PyTorch's own profiler saw, and beside it that profiler's trace.
+"""
 
 import json
 import sys
@@ -65,8 +68,8 @@ if len(sys.argv) == 2:
 else:
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         run()
-    profile.export_chrome_trace(sys.argv[2])
-    with open(sys.argv[2]) as trace:
+    profile.export_chrome_trace(sys.argv[2] + ".trace.json")
+    with open(sys.argv[2] + ".trace.json") as trace:
         events = json.load(trace)["traceEvents"]
     kernels = [event for event in events if event.get("cat") == "kernel"]
     copies = [event for event in events if event.get("cat") in ("gpu_memcpy", "gpu_memset")]

@@ -23,6 +23,7 @@ namespace qs::stand_in {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr std::uint64_t kWave = std::uint64_t{kMultiprocessors} * kBlocksOnEach;
 
 std::string ptxIn(const void* image) {
     const auto* bytes = static_cast<const char*>(image);
@@ -65,7 +66,6 @@ std::vector<const void*> argumentsOf(const cuLaunchKernel_params& launch) {
 /// Returns the time that it takes.
 Nanos runBlocks(const cuLaunchKernel_params& launch, std::uint64_t blocks) {
     constexpr std::uint64_t kHeavier = 25;
-    constexpr std::uint64_t kWave = std::uint64_t{kMultiprocessors} * kBlocksOnEach;
     std::vector<const void*> arguments = argumentsOf(launch);
     std::array<std::uint32_t, 5> part{0, 1, static_cast<std::uint32_t>(blocks), 1, 1};
     if (launch.f->name.ends_with("_queuescope_part")) {
@@ -94,7 +94,8 @@ CUresult run(const cuLaunchKernel_params& launch, std::uint32_t correlation) {
     if (blocks == 0 || launch.gridDimY > UINT16_MAX || launch.blockDimX > kMostThreads ||
         std::cmp_greater(launch.sharedMemBytes, function.mostShared))
         return CUDA_ERROR_INVALID_VALUE;
-    const Work work{.time = runBlocks(launch, blocks), .size = blocks, .symbol = symbolOf(launch.f)};
+    const Work work{
+        .time = runBlocks(launch, blocks), .size = blocks, .symbol = symbolOf(launch.f), .fillsGpu = blocks >= kWave};
     gpu().queue(streamOf(launch.hStream), {&work, 1}, correlation);
     return CUDA_SUCCESS;
 }
@@ -174,6 +175,12 @@ CUresult functionGetAttribute(int* value, CUfunction_attribute attribute, CUfunc
     if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
         *value = function->mostShared;
     return CUDA_SUCCESS;
+}
+
+CUresult functionGetParameter(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* size) {
+    *size = sizeof(std::uint64_t);
+    *offset = index * *size;
+    return index < function->arguments ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult functionSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {

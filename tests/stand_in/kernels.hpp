@@ -26,6 +26,7 @@ CUresult moduleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodul
 CUresult functionGetModule(CUmodule* module, CUfunction function);
 CUresult kernelGetFunction(CUfunction* function, CUkernel kernel);
 CUresult functionGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function);
+CUresult functionGetParameter(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* size);
 CUresult functionSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
 const char* symbolOf(CUfunction function);
 

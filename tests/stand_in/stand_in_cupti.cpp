@@ -1,5 +1,5 @@
 // As much of CUPTI as the tap uses. Like the real one, it makes a record when work is queued, gives it times only
-// after the work has ended, and keeps a buffer while any record in it has none.
+// after the work has ended, keeps a buffer while any record in it has none, and reads a buffer only up to that record.
 //
 // STAND_IN_CUPTI=refuses-late gives up at the first launch, and STAND_IN_CUPTI=hoards never gives a buffer back.
 // Neither what a callback changes nor the calls that it makes are promised to have any effect: with ignores-changes the
@@ -23,7 +23,7 @@ namespace qs::stand_in {
 namespace {
 
 /// A callback's id is its place here.
-constexpr std::array<std::string_view, 31> kCalls{"",
+constexpr std::array<std::string_view, 32> kCalls{"",
                                                   "cuLaunchKernel",
                                                   "cuGraphLaunch",
                                                   "cuMemcpyHtoD_v2",
@@ -51,6 +51,7 @@ constexpr std::array<std::string_view, 31> kCalls{"",
                                                   "cuLibraryLoadData",
                                                   "cuModuleLoadData",
                                                   "cuStreamDestroy_v2",
+                                                  "cuStreamAttachMemAsync",
                                                   "cuDevicePrimaryCtxRelease_v2",
                                                   "cuModuleGetFunctionCount",
                                                   "cuModuleEnumerateFunctions"};
@@ -171,6 +172,12 @@ void onQueued(const Work& work) {
     }
 }
 
+bool hasTimes(const CUpti_Activity& record) {
+    static_assert(offsetof(CUpti_ActivityKernel9, start) == offsetof(CUpti_ActivityMemcpy6, start) &&
+                  offsetof(CUpti_ActivityKernel9, start) == offsetof(CUpti_ActivityMemset4, start));
+    return reinterpret_cast<const CUpti_ActivityMemset4&>(record).start != 0;
+}
+
 std::size_t sizeOf(const CUpti_Activity& record) {
     if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
         return sizeof(CUpti_ActivityKernel9);
@@ -258,7 +265,8 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t validBy
     if (next >= buffer + validBytes)
         return CUPTI_ERROR_MAX_LIMIT_REACHED;
     *record = reinterpret_cast<CUpti_Activity*>(next);
-    return (*record)->kind == CUPTI_ACTIVITY_KIND_INVALID ? CUPTI_ERROR_INVALID_KIND : CUPTI_SUCCESS;
+    return (*record)->kind != CUPTI_ACTIVITY_KIND_INVALID && hasTimes(**record) ? CUPTI_SUCCESS
+                                                                                : CUPTI_ERROR_INVALID_KIND;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/, std::size_t* dropped) {

@@ -188,9 +188,16 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return asRuntimes(streamQuery(stream));
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-    return call("cuStreamWaitEvent", cuStreamWaitEvent_params{stream, event},
-                [&](auto) { gpu().holdUntil(streamOf(stream), event->doneAt); });
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    return asRuntimes(streamWaitEvent(stream, event, flags));
+}
+
+cudaError_t cudaMallocManaged(void** memory, std::size_t bytes, unsigned flags) {
+    return asRuntimes(hostAlloc(memory, bytes, flags));
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* /*memory*/, std::size_t /*bytes*/, unsigned /*flags*/) {
+    return call("cuStreamAttachMemAsync", cuStreamAttachMemAsync_params{stream}, [](auto) {});
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {

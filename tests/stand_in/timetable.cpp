@@ -44,6 +44,22 @@ Nanos Timetable::idleAt() {
     return idle;
 }
 
+void Timetable::takePlace(Stream& stream) {
+    std::unique_lock lock(mutex_);
+    awaitRoom(lock, stream, monotonicNow());
+    stream.queued.push_back(turnOf(stream));
+}
+
+void Timetable::awaitRoom(std::unique_lock<std::mutex>& lock, Stream& stream, Nanos earliest) const {
+    // As measured on an H200.
+    constexpr std::size_t kQueueLaunches = 1021;
+    for (; stream.queued.size() >= kQueueLaunches; stream.queued.pop_front())
+        earliest = std::max(earliest, stream.queued.front());
+    lock.unlock();
+    waitUntil(earliest, false);
+    lock.lock();
+}
+
 void Timetable::holdUntil(Stream& stream, Nanos time) {
     const std::scoped_lock lock(mutex_);
     stream.freeAt = std::max(stream.freeAt, time);
@@ -51,25 +67,24 @@ void Timetable::holdUntil(Stream& stream, Nanos time) {
 
 Nanos Timetable::queue(Stream& stream, std::span<const Work> work, std::uint32_t correlation, std::uint32_t graph) {
     // As measured on an H200.
-    constexpr std::size_t kQueueLaunches = 1021;
     constexpr Nanos kLaunchCall = 4us;
     constexpr Nanos kStartDelay = 3us;
     constexpr Nanos kGap = 1us;
+    // Another stream's first blocks run beside a kernel's last.
+    constexpr Nanos kTail = 5us;
     std::unique_lock lock(mutex_);
     if (stream.capturing) {
         stream.captured.insert(stream.captured.end(), work.begin(), work.end());
         return 0ns;
     }
-    Nanos roomAt = monotonicNow() + kLaunchCall;
-    for (; stream.queued.size() >= kQueueLaunches; stream.queued.pop_front())
-        roomAt = std::max(roomAt, stream.queued.front());
-    lock.unlock();
-    waitUntil(roomAt, false);
-
-    lock.lock();
+    awaitRoom(lock, stream, monotonicNow() + kLaunchCall);
     Nanos end = std::max(turnOf(stream), monotonicNow() + kStartDelay);
     for (Work each : work) {
         each.ran = {end + kGap, end + kGap + each.time};
+        if (each.fillsGpu) {
+            each.ran = {std::max(each.ran.begin, fullUntil_ - kTail), std::max(each.ran.end, fullUntil_ + each.time)};
+            fullUntil_ = each.ran.end;
+        }
         each.correlation = correlation;
         each.stream = stream.number;
         each.graph = graph;

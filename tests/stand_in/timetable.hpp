@@ -1,7 +1,7 @@
 #pragma once
 
 // The stand-in runtime's GPU. It knows how long work takes when that is queued, and runs any number of streams side by
-// side. It shares no code with the analysis that it is used to test.
+// side, but for kernels that fill it. It shares no code with the analysis that it is used to test.
 
 #include "tests/stand_in/tracer.hpp"
 
@@ -31,6 +31,8 @@ public:
 
     /// Blocks while the queue is full. Returns when the work will have ended.
     Nanos queue(Stream& stream, std::span<const Work> work, std::uint32_t correlation, std::uint32_t graph = 0);
+    /// For an event, which fills the queue as a launch does.
+    void takePlace(Stream& stream);
     void holdUntil(Stream& stream, Nanos time);
     /// When work that is queued now could start.
     Nanos freeAt(const Stream& stream);
@@ -44,7 +46,10 @@ public:
 private:
     [[nodiscard]] Nanos turnOf(const Stream& stream) const;
 
+    void awaitRoom(std::unique_lock<std::mutex>& lock, Stream& stream, Nanos earliest) const;
+
     std::mutex mutex_;
+    Nanos fullUntil_{};
     std::list<Stream> streams_;
     std::atomic<Nanos> resetAt_ = Nanos::max();
 };

@@ -40,8 +40,9 @@ CUresult elapsedTime(float* millis, CUevent start, CUevent end) {
     return monotonicNow() >= end->doneAt ? give(millis, toMillis(end->doneAt - start->doneAt)) : CUDA_ERROR_NOT_READY;
 }
 
-CUresult pointerAttribute(void* /*data*/, CUpointer_attribute /*attribute*/, CUdeviceptr pointer) {
+CUresult pointerAttribute(void* type, CUpointer_attribute /*attribute*/, CUdeviceptr pointer) {
     const auto* address = reinterpret_cast<const void*>(pointer);
+    *static_cast<unsigned*>(type) = address == &context() ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
     return address == &context() || context().pinned.contains(address) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -73,6 +74,7 @@ void* findEntryPoint(const char* symbol) {
         QS_ENTRY(EventRecord, 2000, eventRecord),
         QS_ENTRY(FuncGetAttribute, 2020, functionGetAttribute),
         QS_ENTRY(FuncGetModule, 11000, functionGetModule),
+        QS_ENTRY(FuncGetParamInfo, 12040, functionGetParameter),
         QS_ENTRY(FuncSetAttribute, 9000, functionSetAttribute),
         QS_ENTRY(KernelGetFunction, 12000, kernelGetFunction),
         QS_ENTRY(LaunchKernel, 4000, launchKernel),
@@ -93,6 +95,7 @@ void* findEntryPoint(const char* symbol) {
                  [](CUstream stream, auto* flags) { return give(flags, !streamOf(stream).blocking); }),
         QS_ENTRY(StreamQuery, 2000, streamQuery),
         QS_ENTRY(StreamSynchronize, 2000, streamSynchronize),
+        QS_ENTRY(StreamWaitEvent, 3020, streamWaitEvent),
         QS_ENTRY(ThreadExchangeStreamCaptureMode, 10010,
                  [](auto* mode) { return give(mode, std::exchange(captureMode, *mode)); })};
 #undef QS_ENTRY
@@ -139,14 +142,21 @@ CUresult streamSynchronize(CUstream stream) {
                   [&](auto) { gpu().waitUntil(gpu().freeAt(streamOf(stream)), context().sleeps()); });
 }
 
+CUresult streamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+    return traced("cuStreamWaitEvent", cuStreamWaitEvent_params{stream, event, flags},
+                  [&](auto) { gpu().holdUntil(streamOf(stream), event->doneAt); });
+}
+
 CUresult eventCreate(CUevent* event, unsigned flags) {
     return give(event, new CUevent_st{(flags & CU_EVENT_BLOCKING_SYNC) != 0});
 }
 
 CUresult eventRecord(CUevent event, CUstream stream) {
     requireAlive(stream);
-    return traced("cuEventRecord", cuEventRecord_params{event, stream},
-                  [&](auto) { event->doneAt = std::max(gpu().freeAt(streamOf(stream)), monotonicNow()); });
+    return traced("cuEventRecord", cuEventRecord_params{event, stream}, [&](auto) {
+        gpu().takePlace(streamOf(stream));
+        event->doneAt = std::max(gpu().freeAt(streamOf(stream)), monotonicNow());
+    });
 }
 
 CUresult eventQuery(CUevent event) {

@@ -37,10 +37,15 @@ inline Stream& streamOf(CUstream handle) {
     return handle == nullptr || handle == CU_STREAM_LEGACY ? gpu().legacy() : *reinterpret_cast<Stream*>(handle);
 }
 
+/// Calls that a callback makes share that of the call which it is for.
+inline thread_local std::uint32_t openCorrelation = 0;
+
 /// `body` takes the call's correlation id, and may return a CUresult. The tracer can change the parameters first.
 template <class Parameters, class Body>
 CUresult traced(const char* name, Parameters&& parameters, Body body, const char* symbol = nullptr) {
-    Call call{name, &parameters, sizeof parameters, symbol, ++context().correlation};
+    const std::uint32_t outer = openCorrelation;
+    openCorrelation = outer != 0 ? outer : ++context().correlation;
+    Call call{name, &parameters, sizeof parameters, symbol, openCorrelation};
     if (tracer().call != nullptr)
         tracer().call(call, true);
     if constexpr (std::is_same_v<decltype(body(0U)), CUresult>)
@@ -50,6 +55,7 @@ CUresult traced(const char* name, Parameters&& parameters, Body body, const char
     call.result = gpu().wasReset() ? CUDA_ERROR_LAUNCH_TIMEOUT : call.result;
     if (tracer().call != nullptr)
         tracer().call(call, false);
+    openCorrelation = outer;
     return call.result;
 }
 
@@ -59,6 +65,7 @@ CUresult streamCreate(CUstream* stream, unsigned flags);
 CUresult streamDestroy(CUstream stream);
 CUresult streamQuery(CUstream stream);
 CUresult streamSynchronize(CUstream stream);
+CUresult streamWaitEvent(CUstream stream, CUevent event, unsigned flags);
 CUresult eventCreate(CUevent* event, unsigned flags);
 CUresult eventRecord(CUevent event, CUstream stream);
 CUresult eventQuery(CUevent event);

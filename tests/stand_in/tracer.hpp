@@ -25,6 +25,7 @@ struct Work {
     const char* symbol = nullptr;
     Direction direction = Direction::Unknown;
     bool pageable = false;
+    bool fillsGpu = false;
     // Set when it is queued.
     Span ran{};
     std::uint32_t correlation = 0;

@@ -99,7 +99,7 @@ Run ScriptedProgram::watched(double slower, Framework framework) const {
     for (const auto& [type, payload] : capture_)
         reader.take({type, payload}, recorder);
     const Nanos end = std::max(now_, gpuFreeAt_) + 1ms;
-    if (const TapPulse last{.time = end, .reported = end, .process = kProcess}; flushes_)
+    if (const TapPulse last{.time = end, .reported = end, .process = kProcess, .whole = end}; flushes_)
         reader.take({TapPulse::kType, {reinterpret_cast<const char*>(&last), sizeof last}}, recorder);
     reader.finish(end, recorder);
     run.state.ending.emplace();

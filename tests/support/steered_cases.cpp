@@ -14,6 +14,9 @@ std::vector<SteeredCase> steeredCases() {
             {"uneven-in-order", "gather", "", true},
             {"changing-argument", "gather", "", true},
             {"every-way", "paint"},
+            {"own-stream", "paint"},
+            {"attached", "paint"},
+            {"beside-long-kernel", "paint"},
             {"bad-launches", "paint"},
             {"long-blocks", "paint"},
             {"shared-stream", "paint"},
@@ -38,8 +41,16 @@ int exitCodeOfProgram(const Finished& run) {
 }
 
 void expectRightSteering(const char* program, const SteeredCase& each, const std::string& chunk) {
-    const Finished run = steer("--chunk " + chunk, program, each.name);
+    const Finished run = steer("--force --csv parts.csv --chunk " + chunk, program, each.name);
     EXPECT_EQ(exitCodeOfProgram(run), 0) << run.err;
+    EXPECT_EQ(run.text("verdict"), "safe") << run.text("verdict_text");
+    // More than the clocks differ by.
+    constexpr double kSlackMicros = 1000;
+    const Csv csv(scratch("parts.csv"));
+    for (std::size_t row = 0; row < csv.rows.size(); ++row)
+        ASSERT_GE(csv.number(row, "gpu_start_us"), csv.number(row, "submit_us") - kSlackMicros)
+            << "launch " << row << " has another's kernel";
+
     const QJsonValue kernel = steeredKernel(run, each.kernel);
     if (!each.leftWhole.empty()) {
         EXPECT_EQ(kernel["left_whole"]["id"].toString().toStdString(), each.leftWhole);

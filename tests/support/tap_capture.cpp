@@ -1,7 +1,7 @@
 #include "tests/support/tap_capture.hpp"
 
-#include "core/base/json_fields.hpp"
 #include "core/wire/tap_records.hpp"
+#include "tests/support/files.hpp"
 
 namespace qs::test {
 namespace {
@@ -23,7 +23,8 @@ void forEachTime(Capture& capture, const std::function<void(Nanos&)>& visit) {
         case RecordType::TapReturn: edit<TapReturn>(payload, timeOf); break;
         case RecordType::TapRange: edit<TapRange>(payload, timeOf); break;
         case RecordType::TapPulse:
-            edit<TapPulse>(payload, [&](TapPulse& pulse) { visit(pulse.time), ifSet(pulse.reported); });
+            edit<TapPulse>(payload,
+                           [&](TapPulse& pulse) { visit(pulse.time), ifSet(pulse.reported), ifSet(pulse.whole); });
             break;
         case RecordType::TapWork:
             edit<TapWork>(payload, [&](TapWork& work) { ifSet(work.start), ifSet(work.end), ifSet(work.queuedAfter); });
@@ -41,7 +42,8 @@ void appendToCapture(std::string& file, const Record& record) {
 }
 
 Capture readCapture(const std::string& path, Nanos end) {
-    const std::string file = readSmallFile(path);
+    const std::string file =
+        qUncompress(QByteArray::fromStdString(readFile(QString::fromStdString(path)))).toStdString();
     Capture capture;
     for (std::size_t at = 0; at < file.size();) {
         std::array<std::uint32_t, 2> header{};

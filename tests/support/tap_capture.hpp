@@ -1,6 +1,6 @@
 #pragma once
 
-// A tap's records in a file: for each, its type and size as 32-bit words, then its payload.
+// A tap's records in a file: for each, its type and size as 32-bit words, then its payload. qCompress packs the whole.
 
 #include "core/wire/ring.hpp"
 

@@ -51,6 +51,11 @@ std::size_t latestSegment(const Run& run, bool live) {
     return index;
 }
 
+Span withSurroundings(Span event) {
+    const Nanos margin = std::max<Nanos>(event.length() / 2, 2ms);
+    return {event.begin - margin, event.end + margin};
+}
+
 /// The scale stays as long as the event can be made out at it.
 void bringIntoView(RunCharts& charts, Span event) {
     const Nanos length = std::clamp<Nanos>(charts.view().length(), 2 * event.length(), 50 * event.length());
@@ -63,7 +68,7 @@ void bringIntoView(RunCharts& charts, Span event) {
 LivePage::LivePage()
     : ending_(new Banner("ending")), headline_(new Headline), charts_(new RunCharts),
       segments_(new TextTable("segments", "Settings tried")),
-      findings_(new FindingsPanel([this](Span span) { charts_->showSpan(span); })),
+      findings_(new FindingsPanel([this](Span span) { charts_->showSpan(withSurroundings(span)); })),
       kernels_(new KernelList("kernels", false, [this](const KernelFigures& kernel) { showWorstOf(kernel); })),
       figures_(new TextTable("figures", "The program's figures")),
       selection_(new SelectionPanel(

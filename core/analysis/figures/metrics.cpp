@@ -15,8 +15,7 @@ MetricValue ifKnown(const std::optional<Value>& value) {
     return value ? MetricValue(*value) : MetricValue();
 }
 
-MetricValue perSecond(const Segment& segment, double amount) {
-    const Nanos time = segment.measured().length();
+MetricValue perSecond(const Segment& segment, double amount, Nanos time) {
     return time > 0ns && segment.figures.launches > 0 ? MetricValue(amount / toSeconds(time)) : MetricValue();
 }
 
@@ -38,18 +37,22 @@ constexpr std::array kMetrics{
     Metric{"gpu_busy_pct", "GPU busy",
            "The share of the time in which one of these kernels was running, or one of a program's copies. A program's "
            "start-up is left out.",
-           [](S s) { return perSecond(s, 100 * toSeconds(s.figures.gpuBusy)); }},
+           [](S s) { return perSecond(s, 100 * toSeconds(s.figures.gpuBusy), s.measured().length()); }},
     Metric{"cpu_core_pct", "CPU",
            "The launching thread plus the driver's threads, in percent of one core. QueueScope's own threads are left "
            "out.",
            [](S s) { return ifKnown(s.figures.cpuPercent); }},
     Metric{"launches_per_s", "Launches a second", "Launches that ran to their end, each second.",
            [](S s) {
-               return perSecond(
-                   s, static_cast<double>(s.figures.program ? s.figures.program->doneAtWork : s.figures.done));
+               return perSecond(s,
+                                static_cast<double>(s.figures.program ? s.figures.program->doneAtWork : s.figures.done),
+                                s.ownTime());
            }},
     Metric{"items_per_s", "Items a second", "Work done each second: the throughput.",
-           [](S s) { return perSecond(s, s.figures.program ? s.figures.program->itemsAtWork : s.figures.itemsDone); }},
+           [](S s) {
+               return perSecond(s, s.figures.program ? s.figures.program->itemsAtWork : s.figures.itemsDone,
+                                s.ownTime());
+           }},
     Metric{"max_queue_depth", "Queue depth",
            "Launches submitted and not yet finished. At the queue's capacity the next launch call blocks.",
            [](S s) { return s.figures.launches > 0 ? MetricValue(s.figures.maxQueueDepth) : MetricValue(); }},

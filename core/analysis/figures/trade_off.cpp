@@ -1,6 +1,7 @@
 #include "core/analysis/figures/trade_off.hpp"
 
 #include "core/analysis/figures/metrics.hpp"
+#include "core/analysis/verdict/exposure.hpp"
 #include "core/analysis/verdict/verdict.hpp"
 
 namespace qs {
@@ -27,13 +28,12 @@ TradeOffPoint pointOf(const Run& run, std::size_t index) {
                         .chunk = askedChunk(segment.plan.settings).value_or(measured),
                         .itemsPerSecond = {},
                         .cpuPercent = {},
-                        .exposure = judgement.exposure.time.expected,
+                        .exposure = settledExposureOf(segment, judgement.exposure.time.expected),
                         .verdict = judgement.verdict};
     if (segment.figures.done == 0 || segment.ownTime() < kLeastForRates)
         return point;
     if (const MetricValue rate = metricNamed("items_per_s").read(segment); std::holds_alternative<double>(rate))
-        point.itemsPerSecond = std::get<double>(rate) *
-                               (segment.figures.program ? ratio(segment.measured().length(), segment.ownTime()) : 1);
+        point.itemsPerSecond = std::get<double>(rate);
     point.cpuPercent = segment.figures.cpuPercent;
     return point;
 }

@@ -42,7 +42,7 @@ std::optional<Observation> behindHostFunctions(const Evidence& seen) {
                             "a host function, for up to {}.",
                             100 * std::min(seen.shareOf(behind.total), 1.0), formatDuration(behind.longest.value)),
         .remedy = "Do that work on a thread of your own.",
-        .evidence = around(behind.longest),
+        .evidence = spanOf(behind.longest),
         .fix = seen.code(cures::kShortHostFunction),
         .site = seen.program().hostFunctionAt};
 }
@@ -86,7 +86,7 @@ std::optional<Observation> wakeUpCost(const Evidence& seen) {
             "Each wait returns {} after its kernel has ended, which leaves the GPU idle for {:.0f}% of the time.",
             formatDuration(figures.wake->p50), 100 * lost),
         .remedy = "Keep the next group queued while you wait.",
-        .evidence = around(figures.waits.longest),
+        .evidence = spanOf(figures.waits.longest),
         .fix = twoGroupsFor(seen),
         .cure = Cure::Setting,
         .site = seen.siteOfCostliest({CallRole::Wait, CallRole::ShortWait})};
@@ -102,7 +102,7 @@ std::optional<Observation> copyBound(const Evidence& seen) {
                                        100 * seen.shareOf(program.onlyCopying), copyWords(most),
                                        formatBytes(most.bytes), formatBytes(most.bytes / toSeconds(most.time.total))),
                        .remedy = most.pageable ? "Pin that memory, or copy less." : "Move less, or less often.",
-                       .evidence = around(most.time.longest),
+                       .evidence = spanOf(most.time.longest),
                        .fix = seen.code(most.pageable ? cures::kPinMemory : cures::kCopyLess),
                        .site = most.longestAt};
 }

@@ -52,7 +52,7 @@ std::optional<Observation> heldInDriver(const Evidence& seen) {
             seen.run.machine.watchdog.batched
                 ? "A Windows driver holds launches back to batch them; another program using the GPU looks the same."
                 : "Most likely another program was using the GPU, since this PC's driver sends each launch at once."),
-        .evidence = around(held.longest),
+        .evidence = spanOf(held.longest),
         .fix = seen.run.machine.watchdog.batched ? seen.code(cures::kFlush) : "",
         .site = seen.program().heldAt};
 }
@@ -70,7 +70,7 @@ std::optional<Observation> queueFull(const Evidence& seen) {
         full.text =
             fmt::format("The launch queue filled up at {} launches. {} launch calls then blocked, for {} in all.",
                         depth, formatCount(stalls.count), formatDuration(stalls.total));
-        full.evidence = {stalls.first - 10 * stalls.longest.value - 5ms, stalls.first + 20 * stalls.longest.value};
+        full.evidence = spanOf(stalls.longest);
         return full;
     }
     if (!filledToTheBrim(seen))

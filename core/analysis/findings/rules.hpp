@@ -69,8 +69,8 @@ inline constexpr Nanos kWorthAFinding = 50ms;
 /// Two groups in flight, sized for this segment's launches.
 std::string twoGroupsFor(const Evidence& seen);
 
-inline Span around(const Peak& peak) {
-    return {peak.at - peak.value / 2, peak.at + peak.value * 3 / 2};
+inline Span spanOf(const Peak& peak) {
+    return {peak.at, peak.at + peak.value};
 }
 
 } // namespace qs

@@ -40,7 +40,7 @@ std::optional<Observation> overChunk(const Evidence& seen) {
                                                formatDuration(kernel.time.longest.value), formatDuration(chunk),
                                                why.reason),
                            .remedy = why.remedy,
-                           .evidence = around(kernel.time.longest),
+                           .evidence = spanOf(kernel.time.longest),
                            .fix = "",
                            .site = kernel.longestAt};
     }
@@ -59,7 +59,7 @@ std::optional<Observation> longBlock(const Evidence& seen) {
                                 kernelLabel(seen.run, seen.segment, kernel.kernel), formatDuration(block),
                                 formatDuration(chunk)),
             .remedy = "Give each block less to do, or split the work inside it.",
-            .evidence = around(kernel.time.longest),
+            .evidence = spanOf(kernel.time.longest),
             .fix = seen.code(cures::kResumable),
             .site = kernel.longestAt};
     }

@@ -14,7 +14,7 @@ std::string ptxRemedy(const Machine& machine) {
     const std::optional<unsigned> card = machine.conditions.architecture;
     return fmt::format(
         "Add -gencode arch=compute_{0},code=compute_{0} for each architecture that you build machine code "
-        "for, and build without -rdc.",
+        "for, as -arch=native does not, and build without -rdc.",
         card ? std::to_string(*card) : "NN");
 }
 

@@ -69,7 +69,7 @@ std::optional<Observation> spinningInSum(const Evidence& seen) {
                            fmt::format("The thread uses {:.0f}% of a core while it waits for the GPU, for {} in all.",
                                        std::min(100.0, 100 * ratio(used, waits.total)), formatDuration(waits.total)),
                        .remedy = kLetItSleep,
-                       .evidence = around(waits.longest),
+                       .evidence = spanOf(waits.longest),
                        .fix = seen.code(cures::kBlockingWait),
                        .cure = Cure::Setting};
 }
@@ -85,7 +85,7 @@ std::optional<Observation> spinningWait(const Evidence& seen) {
     return Observation{.text = fmt::format("{} uses {} of a core while it waits for the GPU, for {} in all.",
                                            burn->thread(seen), burn->cpu(), formatDuration(burn->time)),
                        .remedy = kLetItSleep,
-                       .evidence = around(burn->worst->time.longest),
+                       .evidence = spanOf(burn->worst->time.longest),
                        .fix = seen.code(cures::kBlockingWait),
                        .site = burn->worst->site};
 }
@@ -95,14 +95,17 @@ std::optional<Observation> hiddenWait(const Evidence& seen) {
         burnIn(seen, CallRole::HiddenWait, [](const CallFigures& calls) { return !calls.cpu || spins(calls); });
     if (!burn)
         return std::nullopt;
-    const bool copies = seen.run.name(burn->worst->site.call).find("Memcpy") != std::string_view::npos;
-    return Observation{.text = fmt::format(
-                           "{} first waits for earlier work on the GPU, for {} in all. {} uses {} of a core meanwhile.",
-                           burn->call(seen), formatDuration(burn->time), burn->thread(seen), burn->cpu()),
-                       .remedy = copies ? "Let it sleep, or copy without waiting." : "Keep such calls out of the loop.",
-                       .evidence = around(burn->worst->time.longest),
-                       .fix = seen.code(copies ? cures::kSleepBeforeCopy : cures::kKeepBuffers),
-                       .site = burn->worst->site};
+    const std::string_view call = seen.run.name(burn->worst->site.call);
+    const bool copies = call.find("Memcpy") != std::string_view::npos;
+    const char* why = copies && call.ends_with("Async") ? ", as its host memory is not pinned" : "";
+    return Observation{
+        .text =
+            fmt::format("{} first waits for earlier work on the GPU, for {} in all{}. {} uses {} of a core meanwhile.",
+                        burn->call(seen), formatDuration(burn->time), why, burn->thread(seen), burn->cpu()),
+        .remedy = copies ? "Let it sleep, or copy without waiting." : "Keep such calls out of the loop.",
+        .evidence = spanOf(burn->worst->time.longest),
+        .fix = seen.code(copies ? cures::kSleepBeforeCopy : cures::kKeepBuffers),
+        .site = burn->worst->site};
 }
 
 std::optional<Observation> polling(const Evidence& seen) {
@@ -116,7 +119,7 @@ std::optional<Observation> polling(const Evidence& seen) {
                                            burn->thread(seen), burn->call(seen), formatCount(burn->queries),
                                            formatDuration(burn->time), burn->cpu()),
                        .remedy = kLetItSleep,
-                       .evidence = around(burn->worst->time.longest),
+                       .evidence = spanOf(burn->worst->time.longest),
                        .fix = seen.code(cures::kSleepOnEvent),
                        .site = burn->worst->site};
 }

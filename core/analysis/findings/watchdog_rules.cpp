@@ -101,7 +101,7 @@ std::optional<Observation> stalledLaunch(const Evidence& seen) {
                             formatDuration(kernel->time.longest.value), formatDuration(*kernel->usualTime)),
         .remedy = "Splitting cures nothing: look for a loop that its data keeps going, a wait for another thread, or a "
                   "fault of the card or driver.",
-        .evidence = around(kernel->time.longest),
+        .evidence = spanOf(kernel->time.longest),
         .fix = seen.code(cures::kBoundedLoop),
         .site = kernel->longestAt};
 }
@@ -115,10 +115,10 @@ std::optional<Observation> nearTimeout(const Evidence& seen) {
                                         worst.words(), ofTheLimit(seen, worst.time.value));
     if (oneItemOf(seen, worst) >= margin)
         return Observation{
-            .text = ran + ".", .evidence = around(worst.time), .fix = seen.code(cures::kResumable), .site = worst.site};
+            .text = ran + ".", .evidence = spanOf(worst.time), .fix = seen.code(cures::kResumable), .site = worst.site};
     Observation splittable{.text = ran + ".",
                            .remedy = kTuneFindsIt,
-                           .evidence = around(worst.time),
+                           .evidence = spanOf(worst.time),
                            .fix = seen.code(cures::kPacedLoop),
                            .cure = Cure::Setting,
                            .site = worst.site};
@@ -139,7 +139,7 @@ std::optional<Observation> cannotSplit(const Evidence& seen) {
     return Observation{.text = fmt::format("A single one of {}'s {} takes {}, so smaller chunks cannot fix this.",
                                            worst.kernel, seen.segment.plan.itemName, formatDuration(oneItem)),
                        .remedy = "Split the work inside it.",
-                       .evidence = around(worst.time),
+                       .evidence = spanOf(worst.time),
                        .fix = seen.code(cures::kResumable),
                        .site = worst.site};
 }
@@ -155,14 +155,14 @@ std::optional<Observation> batchExposure(const Evidence& seen) {
               "timeout however short each kernel is."
             : "That is no risk on a card that preempts compute work. On an older one, a batch of it must "
               "fit one timeout.";
-    return Observation{
-        .text = fmt::format("Up to {} of work {} queued at once, {}. {}", formatDuration(time),
-                            seen.segment.plan.slower > 1 ? "would be" : "is", ofTheLimit(seen, time), danger),
-        .remedy = "Wait for the GPU more often; a query does not do it.",
-        .evidence = {std::max(pile.at - time, seen.segment.plan.begin), std::min(pile.at + time, seen.segment.end)},
-        .fix = twoGroupsFor(seen),
-        .cure = Cure::Setting,
-        .site = siteOfPile(seen)};
+    return Observation{.text = fmt::format("Up to {} of work {} queued at once, {}. {}", formatDuration(time),
+                                           seen.segment.plan.slower > 1 ? "would be" : "is", ofTheLimit(seen, time),
+                                           danger),
+                       .remedy = "Wait for the GPU more often; a query does not do it.",
+                       .evidence = {pile.at, std::clamp(seen.segment.end, pile.at, pile.at + time)},
+                       .fix = twoGroupsFor(seen),
+                       .cure = Cure::Setting,
+                       .site = siteOfPile(seen)};
 }
 
 std::optional<Observation> desktopLag(const Evidence& seen) {
@@ -176,7 +176,7 @@ std::optional<Observation> desktopLag(const Evidence& seen) {
                                            worst.kernel, worst.words(),
                                            watchdog.preemption == Preemption::No ? "stutters" : "may stutter"),
                        .remedy = "Shorter launches keep it smooth.",
-                       .evidence = around(worst.time),
+                       .evidence = spanOf(worst.time),
                        .fix = seen.code(cures::kPacedLoop),
                        .cure = Cure::Setting,
                        .site = worst.site};

@@ -165,6 +165,8 @@ void ProgramTracker::addToPiles(Span call, std::optional<Span> ran, Nanos standI
         backlog_.add({.call = call}, alone, operation.end < kTimeHorizon ? std::optional(operation.end) : std::nullopt,
                      0, figures_.backlog);
     traces_[Trace::Pile].add(call.begin, toMicros(pile));
+    if (call.begin >= segment_.inherited.until)
+        program_.settledPile = std::max(program_.settledPile, pile);
     if (figures_.backlog.value > before)
         program_.pileAt = operation.site;
     withEachModel([&](SlowerCards& cards) { cards.addWork(time, alone, call.begin, operation.site); });

@@ -151,6 +151,13 @@ Exposure exposureOf(const Segment& segment, const Watchdog& watchdog) {
     return watchdog.countsPiles() ? pileOf(segment) : longestLaunchOf(segment);
 }
 
+Nanos settledExposureOf(const Segment& segment, Nanos exposure) {
+    const Nanos pile = segment.figures.program ? segment.figures.program->settledPile : 0ns;
+    if (segment.inherited.work == 0ns || pile == 0ns || segment.plan.slower > 1)
+        return exposure;
+    return std::min(std::max(pile, longestRun(segment.figures).value), exposure);
+}
+
 std::optional<double> slowdownReaching(Nanos line, const Segment& segment, const Watchdog& watchdog) {
     const Figures& figures = segment.figures;
     // Only a finished segment has the whole range of cards.

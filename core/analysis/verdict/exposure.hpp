@@ -16,6 +16,9 @@ Exposure pileOf(const Segment& segment);
 /// Whichever of the two this watchdog counts.
 Exposure exposureOf(const Segment& segment, const Watchdog& watchdog);
 
+/// That of a setting by itself, once the work of the one before has ended. No verdict rests on it.
+Nanos settledExposureOf(const Segment& segment, Nanos exposure);
+
 /// How many times slower a card may be before a program's exposure reaches this line. It errs on the low side.
 std::optional<double> slowdownReaching(Nanos line, const Segment& segment, const Watchdog& watchdog);
 

@@ -41,6 +41,16 @@ RunEnding judged(const CauseEvidence& evidence, Outcome unlessTimeout, const std
             fmt::format("{} {}{}", judgement, what, work), mayHaveReset};
 }
 
+/// CUPTI gives no times for the last work before a fault, whether or not it ended.
+std::string otherSuspects(const Run& run, const std::optional<LaunchInFlight>& inFlight) {
+    if (!inFlight || inFlight->later == 0 || run.segments.back().plan.coverage.liveStarts)
+        return "";
+    return fmt::format(" Nor {}, so the cause may lie there. The last was of {}.",
+                       inFlight->later == 1 ? "was the launch after it"
+                                            : fmt::format("were the {} after it", formatCount(inFlight->later)),
+                       labelsOfSiblings({inFlight->lastKernel}).front());
+}
+
 } // namespace
 
 std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& inFlight) {
@@ -50,7 +60,7 @@ std::string describeWork(const Run& run, const std::optional<LaunchInFlight>& in
                            formatItems(inFlight->items, run.segments.back().plan.itemName),
                            inFlight->hadRun ? "had run for " + formatDuration(*inFlight->hadRun)
                            : run.segments.back().plan.coverage.liveStarts ? "had not been seen to start"
-                                                                          : "had not ended");
+                                                                          : "was not seen to end");
     const std::optional<Attempt>& attempt = run.state.attempt;
     if (!attempt)
         return run.launches() == 0 ? " Nothing had been launched." : " No launch was in flight.";
@@ -89,7 +99,7 @@ RunEnding endingAfterFailure(const Run& run, const Failure& failure, const std::
         return {Outcome::Fault, Cause::AnotherFault, failure.message, false};
     return judged(
         {failure.cudaError, stretchOf(run, inFlight, failure.time), run.machine.watchdog.limit, failure.resetLogged},
-        Outcome::Fault, failure.message, describeWork(run, inFlight));
+        Outcome::Fault, failure.message, describeWork(run, inFlight) + otherSuspects(run, inFlight));
 }
 
 RunEnding endingAfterDeath(const Run& run, const std::string& what, std::optional<bool> resetLogged,

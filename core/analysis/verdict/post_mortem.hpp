@@ -10,6 +10,8 @@ struct LaunchInFlight {
     std::uint64_t items = 0;
     std::optional<Nanos> hadRun; ///< Empty if it had not started.
     Nanos submittedAt{};
+    std::uint64_t later = 0; ///< Launches after it that were not seen to end either.
+    std::string lastKernel{};
 };
 
 struct CauseEvidence {

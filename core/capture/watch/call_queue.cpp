@@ -10,12 +10,18 @@ constexpr Nanos kSilence = 2s;
 /// Some seconds of calls at the highest rate. Past it they go with what is known of them.
 constexpr std::size_t kMostHeld = 1 << 20;
 
+bool isPart(const TapEnter& enter) {
+    return enter.call == TapCall::Launch && enter.part > 0;
+}
+
 } // namespace
 
 void CallQueue::enter(const TapEnter& enter, std::uint64_t range) {
     calls_.push_back({enter, range});
     open_.push_back(std::prev(calls_.end()));
-    if (queuesWork(enter.call))
+    if (isPart(enter))
+        ++parts_[enter.key].calls;
+    else if (queuesWork(enter.call))
         queuers_[enter.key] = &calls_.back();
 }
 
@@ -32,20 +38,14 @@ void CallQueue::leave(const TapReturn& returned) {
 }
 
 bool CallQueue::addWork(const TapWork& work) {
-    if (const auto known = unannounced_.find({work.key, work.serial}); known != unannounced_.end()) {
-        known->second = work;
+    if (const auto parts = parts_.find(work.key); parts != parts_.end()) {
+        parts->second.work[work.serial] = work;
         return true;
     }
     const auto call = queuers_.find(work.key);
-    if (call == queuers_.end())
-        return false;
-    std::vector<TapWork>& all = call->second->work;
-    const auto earlier = work.repeated != 0 ? std::ranges::find(all, work.serial, &TapWork::serial) : all.end();
-    if (earlier != all.end())
-        *earlier = work;
-    else
-        all.push_back(work);
-    return true;
+    if (call != queuers_.end())
+        call->second->work.push_back(work);
+    return call != queuers_.end();
 }
 
 void CallQueue::addUnannounced(const TapWork& work) {
@@ -53,7 +53,11 @@ void CallQueue::addUnannounced(const TapWork& work) {
 }
 
 void CallQueue::note(const TapPulse& pulse) {
-    TapPulse& latest = pulses_[pulse.process];
+    Reporter& latest = pulses_[pulse.process];
+    if (pulse.whole == pulse.time || pulse.wholeBeforeSerial != latest.wholeBeforeSerial)
+        latest.movedAt = pulse.time;
+    latest.whole = std::max(latest.whole, pulse.whole);
+    latest.wholeBeforeSerial = std::max(latest.wholeBeforeSerial, pulse.wholeBeforeSerial);
     latest.time = std::max(latest.time, pulse.time);
     latest.reported = std::max(latest.reported, pulse.reported);
     now_ = std::max(now_, pulse.time);
@@ -69,13 +73,13 @@ void CallQueue::close(Nanos time) {
     }
 }
 
-Nanos CallQueue::reportedBy(std::uint32_t process) const {
+Nanos CallQueue::reportedBy(std::uint32_t process, Nanos TapPulse::*mark) const {
     const auto pulse = pulses_.find(process);
     if (closed_)
         return Nanos::max();
     if (pulse == pulses_.end())
         return now_ - kSilence;
-    return now_ - pulse->second.time > kSilence ? now_ - kSilence : pulse->second.reported;
+    return now_ - pulse->second.time > kSilence ? now_ - kSilence : pulse->second.*mark;
 }
 
 TappedCall* CallQueue::setAsideBlocked() {
@@ -101,19 +105,54 @@ const TappedCall* CallQueue::ready() const {
     const bool lacksWork = queuesWork(kind) && kind != TapCall::Launch && kind < TapCall::HostFunction &&
                            call.work.empty() && call.returned->result == 0;
     const Nanos needed = (queuesWork(kind) ? call.returned->time : call.enter.time) + (lacksWork ? kSilence : 0ns);
-    return reportedBy(processOf(call.enter.key)) > needed || calls_.size() >= kMostHeld ? &call : nullptr;
+    // Nothing else says how many kernels a graph has, or which kernel is a part's.
+    const std::uint32_t process = processOf(call.enter.key);
+    const auto lacksNothing = [&] {
+        return (kind != TapCall::Graph && !isPart(call.enter)) ||
+               reportedBy(process, &TapPulse::whole) > call.returned->time || oldestIsWhole();
+    };
+    return (reportedBy(process) > needed && lacksNothing()) || calls_.size() >= kMostHeld ? &call : nullptr;
 }
 
-bool CallQueue::isWhole(const TappedCall& call) const {
+std::optional<std::uint64_t> CallQueue::serialThatEndsOldest() const {
+    const TapEnter& oldest = calls_.front().enter;
+    const auto witness =
+        std::find_if(std::next(calls_.begin(), isPart(oldest) ? 0 : 1), calls_.end(), [&](const auto& call) {
+            return processOf(call.enter.key) == processOf(oldest.key) && call.enter.thread == oldest.thread &&
+                   call.enter.call < TapCall::HostFunction;
+        });
+    if (witness == calls_.end())
+        return std::nullopt;
+    if (!isPart(witness->enter))
+        return witness->work.empty() ? std::nullopt : std::optional(witness->work.front().serial);
+    const auto& work = parts_.at(witness->enter.key).work;
+    return work.empty() ? std::nullopt : std::optional(work.begin()->first);
+}
+
+bool CallQueue::oldestIsWhole() const {
+    const TappedCall& call = calls_.front();
     const auto pulse = pulses_.find(processOf(call.enter.key));
-    return !call.work.empty() && pulse != pulses_.end() && pulse->second.reported > call.returned->time;
+    return pulse != pulses_.end() && (pulse->second.whole > call.returned->time ||
+                                      serialThatEndsOldest().value_or(UINT64_MAX) < pulse->second.wholeBeforeSerial);
 }
 
-void CallQueue::pop() {
+TappedCall CallQueue::pop() {
     if (const auto queuer = queuers_.find(calls_.front().enter.key);
         queuer != queuers_.end() && queuer->second == &calls_.front())
         queuers_.erase(queuer);
+    TappedCall call = std::move(calls_.front());
     calls_.pop_front();
+    if (!isPart(call.enter))
+        return call;
+
+    // The last call also takes the work of any part whose own was not seen.
+    Parts& parts = parts_.at(call.enter.key);
+    const bool isLast = --parts.calls == 0;
+    while (!parts.work.empty() && (isLast || (call.work.empty() && call.returned->result == 0)))
+        call.work.push_back(parts.work.extract(parts.work.begin()).mapped());
+    if (isLast)
+        parts_.erase(call.enter.key);
+    return call;
 }
 
 std::optional<TapWork> CallQueue::popUnannounced(const TappedCall* before) {
@@ -132,6 +171,13 @@ std::optional<TapWork> CallQueue::popUnannounced(const TappedCall* before) {
         entry = unannounced_.upper_bound({callKey(process, UINT32_MAX), UINT64_MAX});
     }
     return std::nullopt;
+}
+
+Nanos CallQueue::longestStandstill() const {
+    Nanos longest{};
+    for (const auto& [process, pulse] : pulses_)
+        longest = std::max(longest, pulse.time - pulse.movedAt);
+    return longest;
 }
 
 Nanos CallQueue::goneUntil() const {

@@ -22,7 +22,7 @@ class CallQueue {
 public:
     void enter(const TapEnter& enter, std::uint64_t range);
     void leave(const TapReturn& returned);
-    /// Returns false if no call here queued it, and it is not here already.
+    /// Returns false if no call here queued it.
     bool addWork(const TapWork& work);
     /// For work whose call was not seen.
     void addUnannounced(const TapWork& work);
@@ -34,28 +34,42 @@ public:
     TappedCall* setAsideBlocked();
     /// The oldest call, if all is known of it.
     [[nodiscard]] const TappedCall* ready() const;
-    /// False for one that goes without its process having reported all of its work.
-    [[nodiscard]] bool isWhole(const TappedCall& call) const;
-    void pop();
+    /// Whether that call's process has reported all of its work.
+    [[nodiscard]] bool oldestIsWhole() const;
+    TappedCall pop();
     /// The next work with no call that was queued before this call, or with null, before any that is still to come.
     std::optional<TapWork> popUnannounced(const TappedCall* before);
 
     /// All that began before this has gone, but for what was set aside.
     [[nodiscard]] Nanos goneUntil() const;
+    /// The longest that a process has been kept from reporting by some work that has not ended.
+    [[nodiscard]] Nanos longestStandstill() const;
     [[nodiscard]] const std::list<TappedCall>& aside() const { return aside_; }
     [[nodiscard]] bool empty() const { return calls_.empty(); }
 
 private:
     using Place = std::list<TappedCall>::iterator;
 
-    [[nodiscard]] Nanos reportedBy(std::uint32_t process) const;
+    /// The calls of one split launch. Their work can come in any order, so each takes its own only as it goes.
+    struct Parts {
+        std::size_t calls = 0;
+        std::map<std::uint64_t, TapWork> work; ///< By serial.
+    };
+    struct Reporter : TapPulse {
+        Nanos movedAt{};
+    };
+
+    [[nodiscard]] Nanos reportedBy(std::uint32_t process, Nanos TapPulse::*mark = &TapPulse::reported) const;
+    /// Of work that was queued with the oldest call's last, or after it.
+    [[nodiscard]] std::optional<std::uint64_t> serialThatEndsOldest() const;
 
     std::list<TappedCall> calls_;
     std::list<TappedCall> aside_;
     std::vector<Place> open_;
     std::unordered_map<std::uint64_t, TappedCall*> queuers_;
+    std::unordered_map<std::uint64_t, Parts> parts_;
     std::map<std::pair<std::uint64_t, std::uint64_t>, TapWork> unannounced_; ///< By key and serial.
-    std::map<std::uint32_t, TapPulse> pulses_;
+    std::map<std::uint32_t, Reporter> pulses_;
     Nanos now_{};
     bool closed_ = false;
 };

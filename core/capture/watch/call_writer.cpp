@@ -197,10 +197,8 @@ void CallWriter::writeUnannounced(const TapWork& work, Stream& stream, EventSink
 }
 
 bool CallWriter::addProgress(const TapWork& work, EventSink& sink) {
-    auto entry = unfinished_.find({work.key, work.serial});
-    if (entry == unfinished_.end() && work.kind == OperationKind::Kernel)
-        entry = unfinished_.find({work.key, kNoSerial});
-    if (entry == unfinished_.end())
+    const auto entry = unfinished_.find({work.key, kNoSerial});
+    if (entry == unfinished_.end() || work.kind != OperationKind::Kernel)
         return false;
     const Unfinished& operation = entry->second;
     const bool ended = work.end != 0ns;

@@ -22,7 +22,7 @@ public:
     void writeUnannounced(const TapWork& work, std::uint64_t handle, EventSink& sink) {
         writeUnannounced(work, order_.streamOf(TapEnter{.key = work.key, .stream = handle}), sink);
     }
-    /// Returns false if the work is not that of an operation which was written unfinished.
+    /// Returns false if the work is not that of a launch which was written without it.
     bool addProgress(const TapWork& work, EventSink& sink);
 
     struct Overdue {

@@ -49,9 +49,10 @@ std::string describeGap(const Sighted& sighted, const std::string& program) {
     if (sighted.strayGraphKernels > 0)
         return fmt::format("{} kernels of graphs could not be placed in the queue",
                            formatCount(sighted.strayGraphKernels));
-    if (sighted.partialGraphs > 0 && !sighted.failed)
-        return fmt::format("not all the work of {} launches of graphs was reported",
-                           formatCount(sighted.partialGraphs));
+    const std::uint64_t partialGraphs =
+        sighted.partialGraphs + (sighted.graphsWithWork.empty() ? sighted.emptyGraphs : 0);
+    if (partialGraphs > 0 && !sighted.failed)
+        return fmt::format("not all the work of {} launches of graphs was reported", formatCount(partialGraphs));
     if (sighted.kernels == 0)
         return program + " started CUDA, but launched no kernel";
     if (sighted.unfinishedKernels == sighted.kernels && sighted.waited && !sighted.failed)

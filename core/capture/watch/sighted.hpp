@@ -17,6 +17,8 @@ struct Sighted {
     std::uint64_t unannouncedKernels = 0;
     std::uint64_t strayGraphKernels = 0; ///< Of a graph whose launch was not seen, or had already been written.
     std::uint64_t partialGraphs = 0;     ///< Launches of graphs whose work may not all have been reported.
+    std::uint64_t emptyGraphs = 0;       ///< Believed only if CUPTI has shown the work of some other graph.
+    std::set<std::uint64_t> graphsWithWork;
     std::uint64_t dropped = 0;
     bool hiddenGraphs = false;
     bool waited = false;

@@ -118,7 +118,7 @@ void TapReader::addRange(const TapRange& beginning, Nanos end, EventSink& sink) 
 
 void TapReader::take(const TapPulse& pulse, EventSink& sink) {
     static_cast<void>(tables_.sinceOrigin(pulse.time));
-    requireIntact(isDeviceTime(pulse.reported), "a time is out of range");
+    requireIntact(isDeviceTime(pulse.reported) && isDeviceTime(pulse.whole), "a time is out of range");
     sighted_.dropped += pulse.dropped;
     queue_.note(pulse);
     if (!begun_)
@@ -149,10 +149,29 @@ std::string TapReader::describeOverdue(Nanos now) const {
     for (const TappedCall& call : queue_.aside())
         if (call.enter.call == TapCall::Launch && !overdue)
             overdue = {call.enter.subject, call.enter.time};
-    if (!overdue || now - overdue->since < plan_.watchdog.margin())
-        return "";
-    return fmt::format("a launch of {} has been next in line for {}, and has not ended",
-                       labelsOfSiblings({tables_.text(overdue->name)}).front(), formatDuration(now - overdue->since));
+    if (overdue && now - overdue->since >= plan_.watchdog.margin())
+        return fmt::format("a launch of {} has been next in line for {}, and has not ended",
+                           labelsOfSiblings({tables_.text(overdue->name)}).front(),
+                           formatDuration(now - overdue->since));
+    return describeStandstill();
+}
+
+// Only a plain launch is known before its work has ended.
+std::string TapReader::describeStandstill() const {
+    // Reports can pause for some pulses while all work is short.
+    constexpr Nanos kUsualStandstill = 400ms;
+    if (const Nanos time = queue_.longestStandstill(); time >= std::max(plan_.watchdog.margin(), kUsualStandstill))
+        return fmt::format("some work on the GPU has not ended in {}", formatDuration(time));
+    return "";
+}
+
+void TapReader::noteGraph(const TappedCall& launch) {
+    if (!launch.work.empty())
+        sighted_.graphsWithWork.insert(launch.enter.subject);
+    if (!queue_.oldestIsWhole() || (launch.work.empty() && sighted_.graphsWithWork.contains(launch.enter.subject)))
+        ++sighted_.partialGraphs;
+    else if (launch.work.empty())
+        ++sighted_.emptyGraphs;
 }
 
 bool TapReader::writeNext(EventSink& sink, bool waitForStacks) {
@@ -175,11 +194,10 @@ bool TapReader::writeNext(EventSink& sink, bool waitForStacks) {
     // With CUDA_LAUNCH_BLOCKING, a launch that times out returns the error itself.
     const bool failedItself =
         launchBlocking_ && failure_ && failure_->time == tables_.sinceOrigin(call->returned->time);
-    if (call->enter.call == TapCall::Graph && call->returned->result == 0 && !queue_.isWhole(*call))
-        ++sighted_.partialGraphs;
+    if (call->enter.call == TapCall::Graph && call->returned->result == 0)
+        noteGraph(*call);
     followChangesUpTo(call->enter.time, sink);
-    writer_.write(*call, failedItself, sink);
-    queue_.pop();
+    writer_.write(queue_.pop(), failedItself, sink);
     return true;
 }
 
@@ -202,7 +220,8 @@ void TapReader::finish(Nanos time, EventSink& sink) {
     for (const TapRange& beginning : ranges_.unended())
         addRange(beginning, time, sink);
     sighted_.devices = tables_.devices();
-    sink.state().gap = describeGap(sighted_, plan_.work);
+    const std::string gap = describeGap(sighted_, plan_.work);
+    sink.state().gap = gap.empty() ? describeStandstill() : gap;
     sink.state().notes = describeScope(sighted_);
     if (begun_)
         sink.endSegment(

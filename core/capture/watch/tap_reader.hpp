@@ -35,6 +35,8 @@ private:
     void addRange(const TapRange& beginning, Nanos end, EventSink& sink);
     void addCpu(const TapPulse& pulse, EventSink& sink);
     /// Returns false if nothing can be written yet.
+    [[nodiscard]] std::string describeStandstill() const;
+    void noteGraph(const TappedCall& launch);
     bool writeNext(EventSink& sink, bool waitForStacks);
     [[nodiscard]] std::string describeOverdue(Nanos now) const;
 

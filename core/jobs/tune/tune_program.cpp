@@ -2,6 +2,7 @@
 
 #include "core/analysis/figures/spread.hpp"
 #include "core/analysis/findings/steering_words.hpp"
+#include "core/analysis/verdict/exposure.hpp"
 #include "core/analysis/verdict/verdict.hpp"
 #include "core/base/quantity.hpp"
 #include "core/model/kernel/kernel_labels.hpp"
@@ -64,7 +65,7 @@ void addTrial(Candidate& candidate, const Run& run, std::size_t index, const Ker
     if (segment.figures.cpuPercent)
         candidate.cpuPercents.push_back(*segment.figures.cpuPercent);
     candidate.worstChunk = std::max(candidate.worstChunk, segment.figures.longestKernel.value);
-    candidate.exposure = std::max(candidate.exposure, judgement.exposure.time.expected);
+    candidate.exposure = std::max(candidate.exposure, settledExposureOf(segment, judgement.exposure.time.expected));
 }
 
 /// By rising chunk.

@@ -31,7 +31,6 @@ void fields(Tally& tally, auto visit) {
     visit("count", tally.count);
     visit("total_ns", tally.total);
     visit("longest", tally.longest);
-    visit("first_ns", tally.first);
 }
 
 void fields(WatchedProgram& program, auto visit) {
@@ -180,6 +179,7 @@ void fields(ProgramFigures& program, auto visit) {
     visit("unseen_work", program.unseenWork);
     visit("held_by_steering", program.heldBySteering);
     visit("pile_unheld_ns", program.pileUnheld);
+    visit("settled_pile_ns", program.settledPile);
     visit("host_function_at", program.hostFunctionAt);
     visit("held_at", program.heldAt);
     visit("pile_at", program.pileAt);

@@ -78,8 +78,13 @@ std::optional<LaunchInFlight> findLaunchInFlight(const RecordingFile& file, std:
         const auto consider = [&](const Launch& launch) {
             const auto start = clocks.toHost(launch.deviceStart);
             const bool tellsMore = !found || (start && !found->hadRun);
-            if (launch.status != LaunchStatus::Unfinished || !tellsMore)
+            if (launch.status != LaunchStatus::Unfinished)
                 return;
+            if (!tellsMore) {
+                ++found->later;
+                found->lastKernel = run.name(launch.kernel);
+                return;
+            }
             found = {.id = launch.id,
                      .kernel = std::string(run.name(launch.kernel)),
                      .items = launch.items,

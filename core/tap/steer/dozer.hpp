@@ -10,9 +10,11 @@ namespace qs::tap {
 /// Learns how long one wait of a program takes, to sleep through most of it and spin for the rest.
 class Dozer {
 public:
+    [[nodiscard]] Nanos usual() const { return std::min(last_, beforeLast_); }
+
     /// How long to sleep before asking again. `lateness` is how long after its time a sleep tends to end.
     [[nodiscard]] Nanos sleepAt(Nanos elapsed, Nanos lateness) const {
-        const Nanos expected = std::min(last_, beforeLast_);
+        const Nanos expected = usual();
         const Nanos margin = lateness + kLeastMargin + expected / 200;
         // Long sleeps are cut up, in case this wait is a short one.
         if (const Nanos left = expected - margin - elapsed; left > 0ns)
@@ -22,7 +24,7 @@ public:
 
     /// The work ended between these two times after the wait began.
     void ended(Nanos lastBusy, Nanos firstDone) {
-        const Nanos expected = std::min(last_, beforeLast_);
+        const Nanos expected = usual();
         const bool overslept = firstDone - lastBusy > kLeastMargin && lastBusy < expected;
         // It may have ended a little early or very early, so each such wait in a row takes twice as much off.
         cut_ = overslept ? std::max(2 * cut_, expected / 64) : 0ns;

@@ -38,6 +38,18 @@ std::uint64_t nextMarkNumber() {
     return 1 + marks++ % kNumbers;
 }
 
+std::optional<Nanos> timeBetween(CUevent start, CUevent end) {
+    float millis = 0;
+    if (start == nullptr || cuda().EventElapsedTime(&millis, start, end) != CUDA_SUCCESS)
+        return std::nullopt;
+    return fromSeconds(static_cast<double>(millis) / 1000);
+}
+
+TapEnter onLane(TapEnter call, const Lane& lane) {
+    call.stream = reinterpret_cast<std::uintptr_t>(lane.stream);
+    return call;
+}
+
 void tellOwnCall(TapEnter call, TapCall kind, std::uint64_t mark, Nanos began, TapReturn returned) {
     if (!isRecorded())
         return;
@@ -124,6 +136,13 @@ void InFlight::forgetLane(const TapEnter& call) {
         lanes_.insert(std::move(entry));
 }
 
+InFlight::LanePointer InFlight::sideLane() {
+    const OwnCalls own;
+    if (CUstream stream = nullptr; !side_ && cuda().StreamCreate(&stream, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS)
+        side_ = laneOf({.stream = reinterpret_cast<std::uintptr_t>(stream)});
+    return side_;
+}
+
 std::vector<InFlight::LanePointer> InFlight::busyLanes() const {
     std::vector<LanePointer> busy;
     for (const auto& [key, lane] : lanes_)
@@ -183,35 +202,50 @@ void InFlight::leave(Lane& lane, bool wasSplit) {
     }
 }
 
+std::optional<Took> InFlight::timeOf(Mark& mark) {
+    const std::optional<Nanos> own = timeBetween(mark.start, mark.end);
+    if (!own)
+        return std::nullopt;
+    const Nanos sinceLatest = mark.overlaps ? timeBetween(latestEnd_, mark.end).value_or(*own) : *own;
+    if (sinceLatest >= 0ns)
+        std::swap(latestEnd_, mark.end);
+    return Took{*own, std::min(std::max(sinceLatest, 0ns), *own)};
+}
+
 void InFlight::reapOldest(Lane& lane, bool succeeded) {
-    const Mark mark = std::move(lane.marks.front());
+    Mark mark = std::move(lane.marks.front());
     lane.marks.pop_front();
     lane.nextSince = monotonicNow();
     marked_ = marked_ - mark.load;
     --marks_;
     lastEnded_ = mark.number;
-    float millis = 0;
-    const bool timed =
-        succeeded && mark.start != nullptr && cuda().EventElapsedTime(&millis, mark.start, mark.end) == CUDA_SUCCESS;
+    const std::optional<Took> took = succeeded ? timeOf(mark) : std::nullopt;
     if (mark.ended)
-        mark.ended(timed ? std::optional(fromSeconds(static_cast<double>(millis) / 1000)) : std::nullopt);
+        mark.ended(took);
     spare(mark.start);
     spare(mark.end);
+}
+
+void InFlight::reap(Lane& lane) {
+    while (!lane.marks.empty()) {
+        // After an error nothing more will run, and the program must get on to hear of it.
+        const CUresult result = cuda().EventQuery(lane.marks.front().end);
+        if (result == CUDA_ERROR_NOT_READY)
+            return;
+        reapOldest(lane, result == CUDA_SUCCESS);
+    }
 }
 
 void InFlight::reap() {
     if (marks_ == 0)
         return;
     const OwnCalls own;
-    for (const auto& [key, lane] : lanes_) {
-        while (!lane->marks.empty()) {
-            // After an error nothing more will run, and the program must get on to hear of it.
-            const CUresult result = cuda().EventQuery(lane->marks.front().end);
-            if (result == CUDA_ERROR_NOT_READY)
-                break;
-            reapOldest(*lane, result == CUDA_SUCCESS);
-        }
-    }
+    // The side lane's last part ends before the program's.
+    if (side_)
+        reap(*side_);
+    for (const auto& [key, lane] : lanes_)
+        if (lane != side_)
+            reap(*lane);
     std::erase_if(lanes_, [](const auto& entry) { return entry.first == kDestroyed && entry.second->marks.empty(); });
 }
 
@@ -231,9 +265,13 @@ bool InFlight::isStuck(Nanos now) {
 }
 
 bool InFlight::hasRoomFor(Load more) const {
+    const bool isFree = controlsNow().queued == Steering::kOff || marks_ == 0;
+    return isFree || (hasTimeFor(more.time) && (load() + more).places <= mostPlaces());
+}
+
+bool InFlight::hasTimeFor(Nanos more) const {
     const Nanos queued = controlsNow().queued;
-    const Load all = load() + more;
-    return queued == Steering::kOff || marks_ == 0 || (all.time <= queued && all.places <= mostPlaces());
+    return queued == Steering::kOff || marks_ == 0 || load().time + more <= queued;
 }
 
 bool InFlight::holdUntil(Lock& lock, const TapEnter& call, const std::function<bool()>& mayGo) {
@@ -317,7 +355,7 @@ bool InFlight::wantsMark(const Lane& lane) const {
     const auto lanes = static_cast<unsigned>(lanes_.size());
     const auto isMuch = [&](Load load, unsigned shares) {
         return load.time * shares >= std::min(queued, theTap().orders->patience) ||
-               load.places * shares >= mostPlaces();
+               load.places * shares >= 2 * mostPlaces();
     };
     return queued != Steering::kOff && isMuch(unmarked_, kShares) && isMuch(lane.unmarked, kShares * lanes);
 }
@@ -334,11 +372,26 @@ void InFlight::mark(Lock& lock, Lane& lane, const TapEnter& call, Mark mark) {
         return;
     }
     mark.number = nextMarkNumber();
-    tellOwnCall(call, TapCall::RecordEvent, mark.number, began, {});
+    tellOwnCall(onLane(call, lane), TapCall::RecordEvent, mark.number, began, {});
     lane.nextSince = lane.marks.empty() ? began : lane.nextSince;
     marked_ = marked_ + mark.load;
     ++marks_;
     lane.marks.push_back(std::move(mark));
+}
+
+void InFlight::follow(Lock& lock, Lane& lane, const Lane& other, const TapEnter& call) {
+    const OwnCalls own;
+    const Nanos began = monotonicNow();
+    CUevent event = record(lock, other);
+    lock.unlock();
+    if (event == nullptr || cuda().StreamWaitEvent(lane.stream, event, 0) != CUDA_SUCCESS)
+        cuda().StreamSynchronize(other.stream);
+    lock.lock();
+    spare(event);
+    countCall(lane);
+    const std::uint64_t number = nextMarkNumber();
+    tellOwnCall(onLane(call, other), TapCall::RecordEvent, number, began, {});
+    tellOwnCall(onLane(call, lane), TapCall::AwaitEvent, number, monotonicNow(), {});
 }
 
 // A query would spoil a capture of that stream. One that is about to begin waits for the lock.
@@ -354,6 +407,17 @@ bool InFlight::ask(Lane& lane, std::uint32_t thread) {
 bool InFlight::unmarkedWorkHasEnded(std::uint32_t thread) {
     return std::ranges::all_of(lanes_,
                                [&](const auto& entry) { return !entry.second->busy || ask(*entry.second, thread); });
+}
+
+bool InFlight::othersAreIdle(const Lane& lane, std::uint32_t thread) {
+    return std::ranges::all_of(lanes_, [&](const auto& entry) {
+        Lane& other = *entry.second;
+        if (&other == &lane || &other == side_.get())
+            return true;
+        if (other.busy && other.marks.empty())
+            ask(other, thread);
+        return !other.busy && other.marks.empty() && other.openCalls == 0;
+    });
 }
 
 void InFlight::settle(Lane& lane) {

@@ -14,6 +14,12 @@
 
 namespace qs::tap {
 
+/// Of a timed piece of work.
+struct Took {
+    Nanos own{};
+    Nanos added{}; ///< Less its overlap with the piece that ended before it, if it was marked as overlapping.
+};
+
 /// An event of ours behind some of a stream's work.
 struct Mark {
     CUevent start = nullptr; ///< Before the last piece of that work, if it is timed.
@@ -23,7 +29,8 @@ struct Mark {
     Nanos patience{};
     std::shared_ptr<WorkCost> cost{}; ///< Of the last piece, unless that is a part.
     /// Called under the lock, with that piece's time if it is known.
-    std::function<void(std::optional<Nanos>)> ended{};
+    std::function<void(std::optional<Took>)> ended{};
+    bool overlaps = false;
 };
 
 /// One stream.
@@ -36,6 +43,8 @@ struct Lane {
     bool splitting = false;
     unsigned openCalls = 0;
     std::uint64_t calls = 0;
+    unsigned listeners = 0; ///< Its unfinished kernels that may be waiting for the host.
+    std::uint64_t callsAtListener = 0;
     Load unmarked{};
     std::deque<Mark> marks{};
     Nanos nextSince{}; ///< By when its oldest mark had become that.
@@ -43,8 +52,8 @@ struct Lane {
 
 /// The unfinished work of one context, followed by events.
 ///
-/// An event is recorded only on the stream of the call that is being steered: another thread may be about to capture or
-/// destroy any other. And never under the lock, since it blocks while the queue is full.
+/// An event is recorded only on our own stream, or that of the call being steered: another thread may be about to
+/// capture or destroy any other. And never under the lock, since it blocks while the queue is full.
 class InFlight {
 public:
     using Lock = std::unique_lock<std::mutex>;
@@ -65,6 +74,8 @@ public:
 
     LanePointer laneOf(const TapEnter& call);
     void forgetLane(const TapEnter& call);
+    /// A stream of our own, for work that may run beside the program's. Null if there is none to be had.
+    LanePointer sideLane();
     [[nodiscard]] std::vector<LanePointer> busyLanes() const;
     std::shared_ptr<WorkCost> costOf(std::uint64_t key);
     /// A kernel's handle may be used again for another.
@@ -80,6 +91,7 @@ public:
     bool holdUntil(Lock& lock, const TapEnter& call, const std::function<bool()>& mayGo);
     /// Whether that much more stays within the bound on queued work.
     [[nodiscard]] bool hasRoomFor(Load more) const;
+    [[nodiscard]] bool hasTimeFor(Nanos more) const;
     /// Whether work has been next in line for so long that it may be waiting for the host. Nothing is held then.
     bool isStuck(Nanos now);
     /// Takes note of the work that has ended.
@@ -96,10 +108,15 @@ public:
     [[nodiscard]] bool wantsMark(const Lane& lane) const;
     /// Puts it behind all of the lane's work.
     void mark(Lock& lock, Lane& lane, const TapEnter& call, Mark mark);
+    /// Makes the lane's later work wait for all that the other has now.
+    void follow(Lock& lock, Lane& lane, const Lane& other, const TapEnter& call);
     /// Returns whether the lane is idle, or is one that this thread must not ask about.
     bool ask(Lane& lane, std::uint32_t thread);
     /// The same of all lanes.
     bool unmarkedWorkHasEnded(std::uint32_t thread);
+
+    /// Whether all lanes but this and the side lane are known to be idle.
+    bool othersAreIdle(const Lane& lane, std::uint32_t thread);
 
     [[nodiscard]] Load load() const { return marked_ + unmarked_; }
     [[nodiscard]] std::size_t marks() const { return marks_; }
@@ -116,6 +133,8 @@ private:
     static void forgetIf(const std::function<bool(const InFlight&)>& isGone);
     [[nodiscard]] bool anyInTheWay(const Lane& lane, bool (*is)(const Lane&)) const;
     void settle(Lane& lane);
+    std::optional<Took> timeOf(Mark& mark);
+    void reap(Lane& lane);
     void reapOldest(Lane& lane, bool succeeded);
 
     CUcontext context_ = nullptr;
@@ -125,6 +144,8 @@ private:
     std::multimap<std::pair<std::uint64_t, std::uint32_t>, LanePointer> lanes_; ///< By handle and owner.
     std::unordered_map<std::uint64_t, std::shared_ptr<WorkCost>> costs_;
     std::vector<CUevent> spareEvents_;
+    LanePointer side_;
+    CUevent latestEnd_ = nullptr; ///< Of a timed piece.
     Load marked_;
     Load unmarked_;
     std::size_t marks_ = 0;

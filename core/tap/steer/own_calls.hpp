@@ -39,6 +39,7 @@
     X(StreamGetFlags, 5050)                                                                                            \
     X(StreamQuery, 2000)                                                                                               \
     X(StreamSynchronize, 2000)                                                                                         \
+    X(StreamWaitEvent, 3020)                                                                                           \
     X(ThreadExchangeStreamCaptureMode, 10010)
 
 namespace qs::tap {

@@ -9,11 +9,21 @@ namespace {
 /// The kernel and two events.
 constexpr unsigned kPlacesOfPart = 3;
 
+std::atomic<bool> mayLeaveStream = true;
+
 } // namespace
+
+void keepPartsInTheirStream() {
+    mayLeaveStream = false;
+}
 
 Splitter::Splitter(InFlight& flight, Lane& lane, const TapEnter& call, std::shared_ptr<WorkCost> cost, TwinLaunch& twin,
                    std::uint32_t leastBlocks)
     : flight_(flight), lane_(lane), call_(call), cost_(std::move(cost)), twin_(twin), leastBlocks_(leastBlocks) {
+    // Without waits the parts must not fill the queue, since a launch would block then.
+    constexpr std::uint32_t kFirstUnpaced = 64;
+    constexpr std::uint32_t kLaterUnpaced = 8;
+    mostUnpaced_ = flight.marks() < kFirstUnpaced / 2 ? kFirstUnpaced : kLaterUnpaced;
     progress_->told = {.name = call.subject, .inOrder = twin.isInOrder() ? 1U : 0U};
 }
 
@@ -21,20 +31,19 @@ Nanos Splitter::Progress::timeOf(std::uint32_t blocks) const {
     return lastBlocks > 0 ? scaled(lastTime, static_cast<double>(blocks) / lastBlocks) : 0ns;
 }
 
-std::uint32_t Splitter::sizeOfNext(bool paced) {
-    // Without waits the parts must not fill the queue, since a launch would block then.
-    constexpr std::uint32_t kMostUnpaced = 64;
-    const std::uint32_t left = twin_.blocks() - launched_;
+void Splitter::followChunk() {
     // Under a limit, switching off applies from the next launch: what is left of this one may be far too long.
     if (const Nanos asked = controlsNow().chunk; asked != Steering::kOff || !theTap().orders->hasLimit())
         chunk_ = asked;
-    const Nanos chunk = chunk_;
-    sizedBy_.reset();
-    if (isProving() || chunk == Steering::kOff)
-        return isProving() ? std::min(left, leastBlocks_) : left;
+}
 
-    sizedBy_ = cost_->pacer(chunk, leastBlocks_);
-    std::uint64_t size = sizedBy_->next();
+Splitter::Part Splitter::nextPart(bool paced) const {
+    const std::uint32_t left = twin_.blocks() - launched_;
+    if (isProving() || chunk_ == Steering::kOff)
+        return {isProving() ? std::min(left, leastBlocks_) : left};
+
+    std::shared_ptr<queuescope::Pacer> pacer = cost_->pacer(chunk_, leastBlocks_);
+    std::uint64_t size = pacer->next();
     // Where one block outlasts the chunk, the pacer tries larger parts to see whether they take longer.
     if (const Nanos least = progress_->timeOf(leastBlocks_); least > 0ns)
         size = std::min<std::uint64_t>(size,
@@ -42,73 +51,112 @@ std::uint32_t Splitter::sizeOfNext(bool paced) {
     // A last wave that is partly empty takes as long as a full one.
     if (size > twin_.wave())
         size -= size % twin_.wave();
-    if (const std::uint32_t least = twin_.blocks() / kMostUnpaced + 1; !paced && size < least) {
-        size = least;
-        sizedBy_.reset();
-    }
-    return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, left));
+    if (const std::uint32_t least = twin_.blocks() / mostUnpaced_ + 1; !paced && size < least)
+        return {std::min(least, left)};
+    return {static_cast<std::uint32_t>(std::min<std::uint64_t>(size, left)), std::move(pacer)};
 }
 
-void Splitter::markPart(InFlight::Lock& lock, std::uint32_t blocks) {
+// A part ends with the GPU waiting for its slowest block. The next one fills that time if it is in another stream.
+bool Splitter::mayOverlap(std::uint32_t blocks) const {
+    // Beside each other, parts that one block's time governs would hide that from the pacer.
+    constexpr int kFarShorter = 8;
+    const bool hasShortBlocks = progress_->timeOf(blocks) <= (blocks >= twin_.wave() ? chunk_ : chunk_ / kFarShorter);
+    // So would a far larger one, of the chunk before a change.
+    const bool isAlike = progress_->blocksInFlight / 4 <= blocks;
+    // Once a part has been timed, all that the launch had to wait for has ended. Streams can share a queue, so a part
+    // could be stuck behind other work that waits for this kernel.
+    return !twin_.isInOrder() && mayLeaveStream && progress_->lastBlocks > 0 && progress_->inFlight == 1 &&
+           hasShortBlocks && isAlike && flight_.othersAreIdle(lane_, call_.thread);
+}
+
+void Splitter::chooseLane(InFlight::Lock& lock, bool isLast) {
+    part_.lane = &lane_;
+    if (!isLast && mayOverlap(part_.blocks)) {
+        side_ = flight_.sideLane();
+        if (side_) {
+            part_.lane = side_->marks.empty() ? side_.get() : &lane_;
+            part_.blocksBeside = progress_->blocksInFlight;
+        }
+    } else if (const InFlight::LanePointer side = std::exchange(side_, nullptr)) {
+        flight_.follow(lock, lane_, *side, call_);
+    }
+    part_.start = flight_.record(lock, *part_.lane);
+}
+
+void Splitter::markPart(InFlight::Lock& lock) {
     // A kernel that has a twin polls for nothing, so it ends by itself unless other work keeps it from running.
     constexpr Nanos kPatienceAlone = 30s;
+    const std::uint32_t blocks = part_.blocks;
     const Nanos expected = std::max(progress_->timeOf(blocks), cost_->expected(blocks).value_or(0ns));
     const bool alone =
         flight_.marks() == progress_->inFlight && flight_.load().places <= kPlacesOfPart * progress_->inFlight;
     if (launched_ == 0 && isRecorded())
         tell(progress_->told);
     launched_ += blocks;
+    progress_->allLaunched = launched_ == twin_.blocks();
     ++progress_->inFlight;
-    flight_.add(lane_, {progress_->lastBlocks > 0 ? progress_->timeOf(blocks) : expected, kPlacesOfPart});
+    progress_->blocksInFlight += blocks;
+    flight_.add(*part_.lane, {progress_->lastBlocks > 0 ? progress_->timeOf(blocks) : expected, kPlacesOfPart});
 
-    const auto ended = [progress = progress_, cost = cost_, pacer = sizedBy_, blocks, all = twin_.blocks(),
-                        least = leastBlocks_, isLast = launched_ == twin_.blocks(),
-                        isTold = isRecorded()](std::optional<Nanos> time) {
+    const auto ended = [progress = progress_, cost = cost_, part = part_, all = twin_.blocks(), least = leastBlocks_,
+                        isTold = isRecorded()](std::optional<Took> took) {
         --progress->inFlight;
+        progress->blocksInFlight -= part.blocks;
         ++progress->told.parts;
-        if (time) {
-            if (pacer)
-                pacer->done(blocks, *time);
-            progress->lastBlocks = blocks;
-            progress->lastTime = *time;
-            progress->blocksTimed += blocks;
-            progress->told.whole += *time;
-            progress->told.leastPart = std::max(progress->told.leastPart, blocks <= least ? *time : 0ns);
+        if (took) {
+            // The part beside it ran in the same time, unless the driver ran one after the other.
+            const double share = static_cast<double>(part.blocks) / (part.blocks + part.blocksBeside);
+            const Nanos time = std::max(scaled(took->own, share), took->added);
+            if (part.sizedBy)
+                part.sizedBy->done(part.blocks, time);
+            progress->lastBlocks = part.blocks;
+            progress->lastTime = time;
+            progress->blocksTimed += part.blocks;
+            progress->told.whole += took->added;
+            progress->told.leastPart = std::max(progress->told.leastPart, part.blocks <= least ? time : 0ns);
         }
-        if (!isLast || progress->blocksTimed == 0)
+        if (!progress->allLaunched || progress->inFlight > 0 || progress->blocksTimed == 0)
             return;
         progress->told.whole = scaled(progress->told.whole, static_cast<double>(all) / progress->blocksTimed);
         cost->timed(all, progress->told.whole);
         if (isTold)
             tell(progress->told);
     };
-    flight_.mark(lock, lane_, call_,
-                 {.start = std::exchange(start_, nullptr),
+    flight_.mark(lock, *part_.lane, call_,
+                 {.start = part_.start,
                   .patience = alone ? kPatienceAlone : std::max(theTap().orders->patience, 2 * expected),
-                  .ended = ended});
+                  .ended = ended,
+                  .overlaps = part_.blocksBeside > 0 || lastOverlapped_});
+    lastOverlapped_ = part_.blocksBeside > 0;
 }
 
 std::uint32_t Splitter::launchParts(InFlight::Lock& lock) {
     for (std::uint32_t number = 1;; ++number) {
+        followChunk();
         // Until a part has been timed, the pacer would only repeat its size.
         const bool paced = flight_.holdUntil(lock, call_, [&] {
             return progress_->inFlight <= (progress_->lastBlocks > 0 ? 1U : 0U) &&
-                   flight_.hasRoomFor({progress_->timeOf(sizeOfNext(true)), kPlacesOfPart});
+                   flight_.hasRoomFor({progress_->timeOf(nextPart(true).blocks), kPlacesOfPart});
         });
-        const std::uint32_t size = sizeOfNext(paced && (number == 1 || progress_->lastBlocks > 0));
-        start_ = flight_.record(lock, lane_);
-        if (launched_ + size < twin_.blocks()) {
+        followChunk();
+        part_ = nextPart(paced && (number == 1 || progress_->lastBlocks > 0));
+        const bool isLast = launched_ + part_.blocks == twin_.blocks();
+        chooseLane(lock, isLast);
+        if (!isLast) {
             lock.unlock();
-            const CUresult result = twin_.launch(launched_, size, number);
+            const CUresult result = twin_.launch(part_.lane->stream, launched_, part_.blocks, number);
             lock.lock();
             if (result == CUDA_SUCCESS) {
-                markPart(lock, size);
+                markPart(lock);
                 continue;
             }
+            // The program's call takes all that is left, and gets the error if there still is one.
+            flight_.spare(part_.start);
+            part_ = {twin_.blocks() - launched_};
+            chooseLane(lock, true);
         }
-        // After a failure too, the program's call takes all that is left, and gets the error if there still is one.
         if (launched_ == 0) {
-            flight_.spare(std::exchange(start_, nullptr));
+            flight_.spare(part_.start);
             return 0;
         }
         twin_.leaveToCall(launched_);
@@ -118,9 +166,9 @@ std::uint32_t Splitter::launchParts(InFlight::Lock& lock) {
 
 void Splitter::finish(InFlight::Lock& lock, bool launched) {
     if (launched)
-        markPart(lock, twin_.blocks() - launched_);
+        markPart(lock);
     else
-        flight_.spare(start_);
+        flight_.spare(part_.start);
 }
 
 } // namespace qs::tap

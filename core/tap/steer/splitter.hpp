@@ -5,6 +5,9 @@
 
 namespace qs::tap {
 
+/// Once a program has tied managed memory to a stream, a part in another may not touch it.
+void keepPartsInTheirStream();
+
 /// Cuts one launch into parts that the pacer sizes, with two in flight. All methods want the context's lock.
 class Splitter {
 public:
@@ -23,15 +26,29 @@ private:
     struct Progress {
         TapSplit told;
         std::uint32_t inFlight = 0;
+        std::uint32_t blocksInFlight = 0;
         std::uint32_t blocksTimed = 0;
         std::uint32_t lastBlocks = 0;
         Nanos lastTime{};
+        bool allLaunched = false;
 
         [[nodiscard]] Nanos timeOf(std::uint32_t blocks) const;
     };
 
-    std::uint32_t sizeOfNext(bool paced);
-    void markPart(InFlight::Lock& lock, std::uint32_t blocks);
+    struct Part {
+        std::uint32_t blocks = 0;
+        /// The one that chose its size, if any did. Another would take it for the least that there is.
+        std::shared_ptr<queuescope::Pacer> sizedBy{};
+        Lane* lane = nullptr;
+        std::uint32_t blocksBeside = 0; ///< Of a part in the other lane.
+        CUevent start = nullptr;
+    };
+
+    void followChunk();
+    [[nodiscard]] Part nextPart(bool paced) const;
+    [[nodiscard]] bool mayOverlap(std::uint32_t blocks) const;
+    void chooseLane(InFlight::Lock& lock, bool isLast);
+    void markPart(InFlight::Lock& lock);
 
     InFlight& flight_;
     Lane& lane_;
@@ -39,11 +56,12 @@ private:
     std::shared_ptr<WorkCost> cost_;
     TwinLaunch& twin_;
     std::uint32_t leastBlocks_;
+    std::uint32_t mostUnpaced_;
     Nanos chunk_{};
     std::uint32_t launched_ = 0;
-    CUevent start_ = nullptr;
-    /// The one that chose the next part's size, if any did. Another would take that part for the least that there is.
-    std::shared_ptr<queuescope::Pacer> sizedBy_;
+    Part part_;
+    bool lastOverlapped_ = false;
+    InFlight::LanePointer side_; ///< While it may hold a part that the program's stream does not wait for.
     std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/tap/steer/hidden_twins.hpp"
 #include "core/tap/steer/in_flight.hpp"
+#include "core/tap/steer/splitter.hpp"
 #include "core/tap/steer/waits.hpp"
 #include "core/tap/steer/work.hpp"
 
@@ -58,6 +59,8 @@ SteeringDuty steeringDutyOf(std::string_view name) {
         return SteeringDuty::DestroyStream;
     if (name.starts_with("cuStreamBeginCapture"))
         return SteeringDuty::BeginCapture;
+    if (name.starts_with("cuStreamAttachMemAsync"))
+        return SteeringDuty::AttachMemory;
     if (listsKernels(name))
         return SteeringDuty::ListKernels;
     return releasesContext(name) ? SteeringDuty::ReleaseContext : SteeringDuty::None;
@@ -74,6 +77,7 @@ void steerBeforeDuty(SteeringDuty duty, const CUpti_CallbackData& data, TapEnter
         break;
     // Taking each lock waits for any query of that stream to end.
     case SteeringDuty::BeginCapture: InFlight::withEach([](InFlight& /*flight*/) {}); break;
+    case SteeringDuty::AttachMemory: keepPartsInTheirStream(); break;
     default: break;
     }
 }

@@ -16,7 +16,16 @@ void steerAfterRecord(const CallShape& shape, const CUpti_CallbackData& data, co
 void steerBeforeReturn(bool succeeded);
 
 /// Calls that make or end what steering keeps track of.
-enum class SteeringDuty : std::uint8_t { None, Load, Unload, DestroyStream, BeginCapture, ReleaseContext, ListKernels };
+enum class SteeringDuty : std::uint8_t {
+    None,
+    Load,
+    Unload,
+    DestroyStream,
+    BeginCapture,
+    ReleaseContext,
+    ListKernels,
+    AttachMemory
+};
 
 SteeringDuty steeringDutyOf(std::string_view name);
 void steerBeforeDuty(SteeringDuty duty, const CUpti_CallbackData& data, TapEnter call);

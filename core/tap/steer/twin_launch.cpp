@@ -144,11 +144,11 @@ const cuLaunchKernel_params& TwinLaunch::parametersFor(std::uint32_t first, std:
     return parameters_;
 }
 
-CUresult TwinLaunch::launch(std::uint32_t first, std::uint32_t count, std::uint32_t number) {
+CUresult TwinLaunch::launch(CUstream stream, std::uint32_t first, std::uint32_t count, std::uint32_t number) {
     const OwnCalls own(number);
     const cuLaunchKernel_params& part = parametersFor(first, count);
     return cuda().LaunchKernel(part.f, part.gridDimX, 1, 1, part.blockDimX, part.blockDimY, part.blockDimZ,
-                               part.sharedMemBytes, part.hStream, part.kernelParams, part.extra);
+                               part.sharedMemBytes, stream, part.kernelParams, part.extra);
 }
 
 void TwinLaunch::leaveToCall(std::uint32_t first) {

@@ -40,7 +40,7 @@ public:
     /// The blocks that run at once.
     [[nodiscard]] std::uint32_t wave() const { return wave_; }
 
-    CUresult launch(std::uint32_t first, std::uint32_t count, std::uint32_t number);
+    CUresult launch(CUstream stream, std::uint32_t first, std::uint32_t count, std::uint32_t number);
     /// The program's own call cannot be dropped, so it launches the last part. This must outlive that call.
     void leaveToCall(std::uint32_t first);
 

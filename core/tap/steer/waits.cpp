@@ -1,6 +1,7 @@
 #include "core/tap/steer/waits.hpp"
 
 #include "core/tap/polling.hpp"
+#include "core/tap/stacks.hpp"
 #include "core/tap/steer/dozer.hpp"
 #include "core/tap/steer/in_flight.hpp"
 #include "core/tap/steer/orders.hpp"
@@ -48,6 +49,8 @@ void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()
     const Nanos began = monotonicNow();
     Nanos lastBusy{};
     while (!done()) {
+        if (lastBusy == 0ns && isRecorded())
+            takeStackAhead(dozer.usual());
         lastBusy = monotonicNow() - began;
         const SteeredSync sync = controlsNow().sync;
         if (!sleeps(sync) || lastBusy >= patience)

@@ -1,6 +1,7 @@
 #include "core/tap/steer/work.hpp"
 
 #include "core/tap/sightings.hpp"
+#include "core/tap/steer/host_listener.hpp"
 #include "core/tap/steer/orders.hpp"
 #include "core/tap/steer/proof.hpp"
 #include "core/tap/steer/splitter.hpp"
@@ -138,7 +139,11 @@ private:
             return leaveWhole(*obstacle, true);
 
         const auto& kernel = std::get<TwinnedKernel>(known);
-        if (!cost_->twinIsLoaded && !drain(*flight_, lock, call_))
+        // Behind work that may wait for this thread, the parts of a few launches would fill the queue.
+        constexpr std::size_t kMostMarksWhenStuck = 104;
+        flight_->reap();
+        if ((flight_->marks() > kMostMarksWhenStuck && flight_->isStuck(monotonicNow())) ||
+            (!cost_->twinIsLoaded && !drain(*flight_, lock, call_)))
             return leaveWhole({Obstacle::HeldUp}, false);
         lock.unlock();
         const std::optional<TwinFunctions> functions = findTwin(launch.asked.f, kernel.twin);
@@ -163,12 +168,39 @@ private:
         return part;
     }
 
+    bool listensToHost(InFlight::Lock& lock) {
+        if (call_.call != TapCall::Launch || size_ != 1)
+            return false;
+        if (!cost_->listensToHost) {
+            // Asking may load the kernel, which can wait for the GPU.
+            lock.unlock();
+            const bool listens = mayListenToHost(AskedLaunch(shape_, data_, lane_->stream).asked);
+            lock.lock();
+            cost_->listensToHost = listens;
+        }
+        return cost_->listensToHost.value_or(false);
+    }
+
+    /// What a kernel may be waiting for is not held merely because its cost is unknown.
+    bool mayBeAwaited() {
+        constexpr unsigned kMostAwaited = 16;
+        if (listens_ || lane_->listeners == 0 || lane_->calls - lane_->callsAtListener >= kMostAwaited)
+            return false;
+        flight_->reap();
+        return lane_->listeners > 0;
+    }
+
     void holdAndTime(InFlight::Lock& lock) {
         // Events take places in the queue too, and nothing may be there to keep it from filling.
         constexpr std::size_t kMostTimed = 32;
         const auto loadNow = [&] { return cost_ ? cost_->load(size_) : Load{.places = 1}; };
-        flight_->holdUntil(lock, call_, [&] { return flight_->hasRoomFor(loadNow()); });
-        const bool isDue = cost_ && cost_->wantsTiming(size_, flight_->surprises());
+        listens_ = listensToHost(lock);
+        const bool went = flight_->holdUntil(lock, call_, [&] {
+            return flight_->hasRoomFor(loadNow()) || (mayBeAwaited() && flight_->hasTimeFor(loadNow().time));
+        });
+        constexpr std::size_t kHarmlessMarks = 8;
+        mayAddEvents_ = went || lane_->marks.size() < kHarmlessMarks;
+        const bool isDue = mayAddEvents_ && cost_ && cost_->wantsTiming(size_, flight_->surprises());
         if (isDue)
             flight_->reap();
         load_ = loadNow();
@@ -180,16 +212,20 @@ private:
         load_.places += start_ != nullptr ? 2 : 0;
         const bool isOnlyPiece = lane_->unmarked.places == 0;
         flight_->add(*lane_, load_);
-        if (start_ == nullptr && !flight_->wantsMark(*lane_))
+        if (start_ == nullptr && !(mayAddEvents_ && (listens_ || flight_->wantsMark(*lane_))))
             return;
         Mark mark{.start = start_, .patience = theTap().orders->patience, .cost = isOnlyPiece ? cost_ : nullptr};
         if (cost_ && cost_->outlastedPatience)
             mark.patience = 0ns;
-        if (start_ != nullptr)
-            mark.ended = [cost = cost_, size = size_](std::optional<Nanos> time) {
-                if (time)
-                    cost->timed(size, *time);
-            };
+        if (listens_) {
+            ++lane_->listeners;
+            lane_->callsAtListener = lane_->calls;
+        }
+        mark.ended = [cost = cost_, size = size_, lane = lane_.get(), listens = listens_](std::optional<Took> took) {
+            lane->listeners -= listens ? 1 : 0;
+            if (took)
+                cost->timed(size, took->own);
+        };
         flight_->mark(lock, *lane_, call_, std::move(mark));
     }
 
@@ -202,6 +238,9 @@ private:
     std::uint64_t size_ = 0;
     Load load_;
     CUevent start_ = nullptr;
+    bool listens_ = false;
+    /// Few after a hold has given up: they could fill the queue behind a kernel that waits for this thread.
+    bool mayAddEvents_ = true;
     bool entered_ = false;
     bool isAlone_ = false;
     std::unique_ptr<TwinLaunch> twin_;

@@ -11,9 +11,9 @@ Load WorkCost::load(std::uint64_t size) const {
 }
 
 bool WorkCost::wantsTiming(std::uint64_t size, std::uint64_t surprises) {
-    // Two events cost some microseconds, which is a thousandth of this.
-    constexpr Nanos kBetweenTimings = 5ms;
-    constexpr unsigned kMostUntimed = 64;
+    // Two events and reading them cost up to a thousandth of this.
+    constexpr Nanos kBetweenTimings = 25ms;
+    constexpr unsigned kMostUntimed = 512;
     ++untimed_;
     if (isTrusted() && surprises == surprises_ && untimed_ < kMostUntimed &&
         untimed_ * expected(size).value_or(0ns) < kBetweenTimings)

@@ -36,6 +36,7 @@ public:
 
     /// A wait has given up on it. It may wait for the host, so it is never waited for again.
     bool outlastedPatience = false;
+    std::optional<bool> listensToHost;
     bool staysWhole = false;
     bool twinIsLoaded = false;
     std::optional<Obstacle> toldObstacle;

@@ -1,11 +1,12 @@
-// The fixtures were captured on an H100. They hold only launches, waits and kernels' times, with no names of calls and
-// no threads; every wait stands as one for the device, and each graph as one kernel.
+// The fixtures are what capture-tap kept of programs on an H200. Those of the two Python scripts are from an H100, and
+// hold only launches, waits and kernels' times.
 
 #include "core/analysis/findings/finding.hpp"
 #include "core/analysis/verdict/verdict.hpp"
 #include "core/analysis/verdict/verdict_words.hpp"
 #include "core/capture/recorder/recorder.hpp"
 #include "core/capture/watch/tap_reader.hpp"
+#include "tests/support/fault_cases.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/tap_capture.hpp"
 
@@ -22,11 +23,13 @@ constexpr Nanos kOrigin = 100s;
 constexpr Nanos kEnd = 200s;
 
 Capture captured(const std::string& name) {
-    return readCapture(besideTests("fixtures/").toStdString() + name + ".tap", kEnd);
+    return readCapture(besideTests("fixtures/captures/").toStdString() + name + ".tap", kEnd);
 }
 
 Run decoded(const Capture& capture, double slower = 1) {
     Run run;
+    if (std::ranges::count(capture, RecordType::TapSplit, &Capture::value_type::first) > 0)
+        run.state.steering.emplace();
     Recorder recorder(run, 0);
     SegmentPlan plan;
     plan.work = "app";
@@ -48,12 +51,30 @@ std::map<std::string_view, std::string> findingsIn(const Run& run) {
     return texts;
 }
 
+using CapturedFault = testing::TestWithParam<FaultCase>;
+
 } // namespace
+
+TEST_P(CapturedFault, IsNamedAndItsTwinIsNot) {
+    const FaultCase& fault = GetParam();
+    const double slower = fault.options == "--slower 20" ? 20 : 1;
+    const qs::Run faulty = decoded(captured(fault.name), slower);
+    EXPECT_THAT(findingsIn(faulty), testing::Contains(testing::Pair(fault.finding, HasSubstr(fault.says))));
+    EXPECT_EQ(findingsIn(faulty).count("held-in-driver"), 0U);
+    EXPECT_EQ(nameOf(judgeRun(faulty).verdict), fault.verdict);
+    EXPECT_EQ(faulty.state.gap, "");
+
+    const qs::Run twin = decoded(captured(fault.name + "-healthy"), slower);
+    EXPECT_THAT(findingsIn(twin), testing::IsEmpty());
+    EXPECT_EQ(judgeRun(twin).verdict, Verdict::Safe) << sentenceOf(judgeRun(twin));
+}
+
+INSTANTIATE_TEST_SUITE_P(FromAnH200, CapturedFault, testing::ValuesIn(faultCases()));
 
 TEST(Tap, AllPairsLaunchedWithoutWaitingFillTheQueue) {
     const qs::Run run = decoded(captured("nearest"));
     EXPECT_EQ(run.segments.at(0).figures.done, 1040U);
-    EXPECT_EQ(run.tables.names, std::vector<std::string>{"findNearest(double3 const*, int*, int)"});
+    EXPECT_THAT(run.tables.names, testing::Contains("findNearest(double3 const*, int*, int)"));
     EXPECT_THAT(findingsIn(run), testing::AllOf(testing::Contains(testing::Key("queue-full")),
                                                 testing::Contains(testing::Key("spinning-wait"))));
 }
@@ -80,10 +101,19 @@ TEST(Tap, AKilledProgramKeepsWhatHadFinishedAndIsNeverSafe) {
 
 TEST(Tap, ThreadsStreamsAndGraphsAreCountedAndASlowerCardIsJudged) {
     const qs::Run run = decoded(captured("mixed"));
-    EXPECT_EQ(run.segments.at(0).figures.done, 50U);
-    EXPECT_THAT(run.tables.names, testing::Contains("CUDA graph"));
+    EXPECT_EQ(run.segments.at(0).figures.done, 90U);
+    EXPECT_EQ(run.segments.at(0).figures.program->graphKernels, 50U);
     EXPECT_EQ(judgeRun(run).verdict, Verdict::Safe);
     EXPECT_EQ(judgeRun(decoded(captured("mixed"), 100)).verdict, Verdict::AtRisk);
+}
+
+TEST(Tap, EachPartOfASplitLaunchGetsItsOwnKernel) {
+    const qs::Run run = decoded(captured("split"));
+    const Figures& figures = run.segments.at(0).figures;
+    EXPECT_EQ(run.state.gap, "");
+    EXPECT_EQ(figures.done, 51U);
+    EXPECT_EQ(figures.itemsDone, 2 * 264 * 300 + 1) << "two launches of a grid, and one block beside them";
+    EXPECT_LT(figures.clockError.value(), 1ms) << "no kernel starts before its call";
 }
 
 TEST(Tap, WhatWasNotSeenIsSaidAndIsNeverClean) {
@@ -93,7 +123,7 @@ TEST(Tap, WhatWasNotSeenIsSaidAndIsNeverClean) {
         return sentenceFor({{RecordType::TapHello, std::string(reinterpret_cast<const char*>(&hello), sizeof hello)}});
     };
     const auto without = [&](RecordType type) {
-        Capture capture = captured("mixed");
+        Capture capture = captured("long");
         std::erase_if(capture, [&](const auto& record) { return record.first == type; });
         return sentenceFor(capture);
     };
