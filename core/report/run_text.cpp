@@ -6,6 +6,7 @@
 #include "core/analysis/verdict/verdict_words.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
+#include "core/model/kernel/kernel_labels.hpp"
 #include "core/model/settings/setting_words.hpp"
 #include "core/report/program_text.hpp"
 
@@ -36,6 +37,13 @@ std::string segmentText(const Run& run, std::size_t index) {
     if (run.segments.size() > 1)
         line("Verdict", nameOf(judgeSegment(run, index).verdict));
     return segment.plan.coverage.settings ? text : text + programText(run, segment);
+}
+
+const SteeredKernel* longestSplit(const Run& run) {
+    if (!run.state.steering || run.state.steering->kernels.empty() || run.segments.empty())
+        return nullptr;
+    const auto longest = std::ranges::max_element(run.state.steering->kernels, {}, &SteeredKernel::longestWhole);
+    return longest->longestWhole > 0ns ? &*longest : nullptr;
 }
 
 } // namespace
@@ -72,6 +80,9 @@ std::vector<std::string> identityLines(const Run& run) {
         lines.push_back(fmt::format("{} in {}",
                                     run.launches() == 1 ? "1 launch" : formatCount(run.launches()) + " launches",
                                     formatDuration(run.segments.back().end - run.segments.front().plan.begin)));
+    if (const SteeredKernel* split = longestSplit(run))
+        lines.push_back(fmt::format("Split: {}, a launch of {}", kernelLabel(run, run.segments.front(), split->kernel),
+                                    formatDuration(split->longestWhole)));
     if (!run.started.empty())
         lines.push_back("Started " + run.started);
     return lines;

@@ -54,6 +54,7 @@ TEST(Pages, AFindingJumpsToItsEvidenceAndSettingsCompare) {
     app.type("sync_every", "never");
     app.click("start");
     ASSERT_TRUE(app.measures(0, 1s));
+    EXPECT_TRUE(app.comesToSay("verdict", "But see the findings below."));
     app.click("adaptive");
     app.type("chunk", "10ms");
     app.type("sync_every", "1");

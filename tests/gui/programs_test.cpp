@@ -100,6 +100,7 @@ TEST_F(Programs, NoDragAndNoChangeLeavesTheRestOfALaunchWhole) {
 
     app.click("noticeButton");
     EXPECT_TRUE(app.comesToSay("fileFacts", "Steered: "));
+    EXPECT_THAT(app.label("fileFacts"), HasSubstr("Split: paint, a launch of "));
 }
 
 TEST_F(Programs, OneGetsItsFolderAndEnvironmentAndIsRememberedWithoutThat) {

@@ -59,11 +59,13 @@ void Headline::showMessage(const QString& message) {
     }
 }
 
-void Headline::showSegment(const Run& run, std::size_t index, const Judgement& judgement, const Judgement& whole) {
+void Headline::showSegment(const Run& run, std::size_t index, const Judgement& judgement, const Judgement& whole,
+                           bool hasFindings) {
     const Segment& segment = run.segments[index];
     const bool anotherAtRisk = judgement.verdict != Verdict::AtRisk && whole.verdict == Verdict::AtRisk;
     verdict_->say((run.machine.simulated ? "Simulated. " : "") + toQt(sentenceOf(judgement)) +
-                      (anotherAtRisk ? " Another setting in this run was at risk." : ""),
+                      (anotherAtRisk ? " Another setting in this run was at risk." : "") +
+                      (hasFindings && judgement.verdict == Verdict::Safe ? " But see the findings below." : ""),
                   Banner::colourOf(judgement));
     for (const Card& card : cards_) {
         const Metric& metric = metricNamed(card.metric);

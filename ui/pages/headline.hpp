@@ -12,7 +12,8 @@ public:
 
     void showMessage(const QString& message);
     /// `whole` is the judgement of the run or file that the segment is part of.
-    void showSegment(const Run& run, std::size_t index, const Judgement& judgement, const Judgement& whole);
+    void showSegment(const Run& run, std::size_t index, const Judgement& judgement, const Judgement& whole,
+                     bool hasFindings);
 
 private:
     struct Card {

@@ -25,15 +25,17 @@ constexpr std::array kListedMetrics{"exposure_ms", "items_per_s", "cpu_core_pct"
 
 QStringList rowFor(const Run& run, std::size_t index) {
     const Segment& segment = run.segments[index];
-    const std::string_view note = endingNote(segment);
+    const bool isBrief = segment.endedBy(SegmentEnding::Interrupted) && !hasSteadyRates(segment);
+    const std::string_view note = isBrief ? "too brief for rates" : endingNote(segment);
     const Judgement judgement = judgeSegment(run, index);
     const bool held = note.empty() && segment.figures.guardWaits.count > 0;
     QStringList cells{
         toQt(segment.plan.settings.steering ? describeSettings(segment.plan.settings) : describeSegment(segment)) +
             (note.empty() ? "" : " (" + toQt(note) + ")") + (held ? " (held back by the guard)" : ""),
         toQt(headingOf(judgement.verdict, false))};
-    for (const char* key : kListedMetrics) {
-        const MetricValue value = metricNamed(key).read(segment);
+    for (const std::string_view key : kListedMetrics) {
+        const bool isRate = key == "items_per_s" || key == "cpu_core_pct";
+        const MetricValue value = isBrief && isRate ? MetricValue() : metricNamed(key).read(segment);
         const auto* spread = std::get_if<Distribution>(&value);
         cells << toQt(spread != nullptr                               ? formatDuration(spread->p50)
                       : std::holds_alternative<std::monostate>(value) ? "–"
@@ -221,7 +223,11 @@ void LivePage::refreshText() {
         chosenSegment_.reset();
     }
     const std::size_t shown = std::min(chosenSegment_.value_or(latestSegment(run, live_)), run.segments.size() - 1);
-    showVerdict(run, shown);
+    // A live run's findings are of the setting in force, so that curing one makes it go away.
+    std::vector<Finding> findings =
+        findingsOf(run, live_ || chosenSegment_ ? std::optional(shown) : std::nullopt, advice_);
+    showVerdict(run, shown, !findings.empty());
+    showFindings(std::move(findings));
     showDetails(run, shown);
     listSegments(run);
     const SegmentPlan& plan = run.segments[shown].plan;
@@ -249,21 +255,21 @@ QString LivePage::messageWithoutSegments(const Run& run) const {
     return "Press Start, then drag the chunk and sync sliders while it runs.";
 }
 
-void LivePage::showVerdict(const Run& run, std::size_t shown) {
+void LivePage::showVerdict(const Run& run, std::size_t shown, bool hasFindings) {
     const Judgement whole = answer_ ? judgeAnswer(*answer_, run) : judgeRun(run);
     const bool showsAnswer = answer_ && (!chosenSegment_ || (answer_->focus && answer_->focus->segment == shown));
     Judgement judgement = showsAnswer ? whole : judgeSegment(run, shown);
     // A launch's whole time is known only once it has ended.
     judgement.unsteered = live_ ? std::nullopt : whole.unsteered;
-    headline_->showSegment(run, shown, judgement, whole);
+    headline_->showSegment(run, shown, judgement, whole, hasFindings);
+}
+
+void LivePage::showFindings(std::vector<Finding> findings) {
+    details_->setTabText(0, findings.empty() ? "Findings" : QString("Findings (%1)").arg(findings.size()));
+    findings_->showFindings(std::move(findings));
 }
 
 void LivePage::showDetails(const Run& run, std::size_t shown) {
-    // A live run's findings are of the setting in force, so that curing one makes it go away.
-    std::vector<Finding> findings =
-        findingsOf(run, live_ || chosenSegment_ ? std::optional(shown) : std::nullopt, advice_);
-    details_->setTabText(0, findings.empty() ? "Findings" : QString("Findings (%1)").arg(findings.size()));
-    findings_->showFindings(std::move(findings));
     // Settings launch one kernel only.
     const bool severalKernels = !run.segments[shown].plan.coverage.settings;
     showTab(kernels_, severalKernels);

@@ -38,7 +38,8 @@ private:
     void refreshText();
     void showEnding(const RunState& state);
     [[nodiscard]] QString messageWithoutSegments(const Run& run) const;
-    void showVerdict(const Run& run, std::size_t shown);
+    void showVerdict(const Run& run, std::size_t shown, bool hasFindings);
+    void showFindings(std::vector<Finding> findings);
     void showDetails(const Run& run, std::size_t shown);
     void showFigures(const Run& run, const Segment& segment);
     void showTab(QWidget* tab, bool shown);

@@ -7,9 +7,6 @@
 namespace qs {
 namespace {
 
-/// A slider that only passes through a setting gives it too little time for rates.
-constexpr Nanos kLeastForRates = 150ms;
-
 Settings withoutChunk(Settings settings) {
     settings.chunk = {};
     settings.launches.reset();
@@ -30,7 +27,7 @@ TradeOffPoint pointOf(const Run& run, std::size_t index) {
                         .cpuPercent = {},
                         .exposure = settledExposureOf(segment, judgement.exposure.time.expected),
                         .verdict = judgement.verdict};
-    if (segment.figures.done == 0 || segment.ownTime() < kLeastForRates)
+    if (!hasSteadyRates(segment))
         return point;
     if (const MetricValue rate = metricNamed("items_per_s").read(segment); std::holds_alternative<double>(rate))
         point.itemsPerSecond = std::get<double>(rate);
@@ -39,6 +36,10 @@ TradeOffPoint pointOf(const Run& run, std::size_t index) {
 }
 
 } // namespace
+
+bool hasSteadyRates(const Segment& segment) {
+    return segment.figures.done > 0 && segment.ownTime() >= 150ms;
+}
 
 std::optional<Nanos> askedChunk(const Settings& settings) {
     if (!settings.steering)
@@ -53,8 +54,7 @@ std::vector<TradeOffPoint> tradeOffOf(const Run& run, std::size_t inView) {
     std::vector<std::size_t> longest;
     for (std::size_t index = 0; index < run.segments.size(); ++index) {
         const Segment& segment = run.segments[index];
-        const bool saysSomething = segment.endedBy(SegmentEnding::Refused) ||
-                                   (segment.figures.done > 0 && segment.ownTime() >= kLeastForRates);
+        const bool saysSomething = segment.endedBy(SegmentEnding::Refused) || hasSteadyRates(segment);
         if (segment.plan.work != shown.work || !saysSomething)
             continue;
         const auto same = std::ranges::find(longest, segment.plan.settings, [&](std::size_t other) -> const Settings& {

@@ -25,4 +25,7 @@ std::vector<TradeOffPoint> tradeOffOf(const Run& run, std::size_t inView);
 /// Empty where the settings name no time.
 std::optional<Nanos> askedChunk(const Settings& settings);
 
+/// A slider that only passes through a setting gives it too little time for them.
+bool hasSteadyRates(const Segment& segment);
+
 } // namespace qs

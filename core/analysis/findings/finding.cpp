@@ -17,7 +17,7 @@ constexpr std::array kRules{
     Entry{"stalled-launch", "One launch stalled", stalledLaunch, true},
     Entry{"over-chunk", "A launch outlasted the chunk", overChunk, true},
     Entry{"long-block", "One block outlasts the chunk", longBlock, true},
-    Entry{"near-timeout", "A launch is close to the timeout", nearTimeout, true},
+    Entry{"near-timeout", "A launch is too long", nearTimeout, true},
     Entry{"cannot-split", "One item is too long", cannotSplit, true},
     Entry{"batch-exposure", "Too much work is queued", batchExposure, true},
     Entry{"desktop-lag", "The desktop lags", desktopLag, true},

@@ -65,7 +65,7 @@ std::string siteWords(const Run& run, const Segment& segment, const Site& site) 
     if (site.call != kNone)
         parts.push_back(callWords(run.name(site.call)));
     if (callSiteOf(run, site.stack) != nullptr)
-        parts.push_back((site.borrowedStack ? "called earlier at " : "called at ") +
+        parts.push_back((site.borrowedStack ? "last seen called at " : "called at ") +
                         stackWords(run, run.tables.stacks[site.stack]));
     if (site.thread != kNone && run.tables.threads.size() > 1)
         parts.push_back(fmt::format("on thread {}", site.thread));

@@ -65,7 +65,7 @@ std::string cardsOf(const Assessment& assessment) {
         return watchdog.preemption == Preemption::No
                    ? " That concerns only cards that do not preempt compute work, and this PC's is one."
                    : " That concerns only cards that cannot preempt compute work (before Pascal, or with it switched "
-                     "off); --assume-preemption leaves those out.";
+                     "off); assuming preemption (--assume-preemption) leaves those out.";
     if (assessment.cards != Cards::ThisPc || assessment.reason != Reason::PileUp)
         return "";
     return watchdog.preemption == Preemption::No
@@ -188,7 +188,7 @@ std::string survivalOf(const JudgedWork& work) {
         return survives + " than the one that ran it.";
     if (*work.safeSlowdown >= kMostSlowdown)
         return survives + " than the one that ran it, and still be safe.";
-    return fmt::format("{} than the one that ran it, and be safe on one {} times slower.", survives,
+    return fmt::format("{} than the one that ran it, and keep the safe margin on one {} times slower.", survives,
                        slowdownOf(*work.safeSlowdown));
 }
 
