@@ -50,7 +50,8 @@ bool finishes(const OpenWindow& app) {
 
 TEST_F(Programs, TheSlidersSteerARunningProgram) {
     const OpenWindow app("cuda:0");
-    startProgram(app, {{"watchProgram", program("steered")}, {"watchArguments", "render 12000"}, {"watchLimit", "2s"}},
+    QFile::copy(program("steered"), scratch("renderer"));
+    startProgram(app, {{"watchProgram", scratch("renderer")}, {"watchArguments", "render 12000"}, {"watchLimit", "2s"}},
                  true);
     ASSERT_TRUE(app.measures(0, 1500ms));
     app.dragSlider("steer_chunkSlider", 6);

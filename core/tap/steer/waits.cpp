@@ -23,6 +23,7 @@ std::atomic<std::uint32_t> graphLaunches = 0;
 
 struct Sleeper {
     std::array<Dozer, 61> dozers{};
+    Dozer* leftToCall = nullptr;
     std::uint64_t lastWork = 0;
     Nanos lateness = 50us;
     std::uint64_t sleptBefore = 0; ///< The stream or event of a polling loop.
@@ -32,6 +33,10 @@ thread_local Sleeper sleeper;
 
 bool sleeps(SteeredSync sync) {
     return sync == SteeredSync::Blocking || sync == SteeredSync::Poll || sync == SteeredSync::Predictive;
+}
+
+bool isPlainWait(TapCall call) {
+    return call == TapCall::DeviceWait || call == TapCall::StreamWait;
 }
 
 void sleepFor(Nanos time) {
@@ -55,10 +60,14 @@ void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()
         const SteeredSync sync = controlsNow().sync;
         if (!sleeps(sync) || lastBusy >= patience)
             return;
-        if (sync != SteeredSync::Predictive)
+        if (sync != SteeredSync::Predictive) {
             preciseSleep(sync == SteeredSync::Poll ? kPollSleep : Dozer::backOff(lastBusy));
-        else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness); time > 0ns)
+        } else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness); time > 0ns) {
             sleepFor(time);
+        } else if (dozer.mayLeaveToCall() && isPlainWait(call.call)) {
+            sleeper.leftToCall = &dozer;
+            return;
+        }
     }
     dozer.ended(lastBusy, monotonicNow() - began);
 }
@@ -141,7 +150,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
     if (sync == SteeredSync::Blocking && flight->ownFlags)
         return expected;
 
-    const bool isAsked = call.call == TapCall::DeviceWait || call.call == TapCall::StreamWait;
+    const bool isAsked = isPlainWait(call.call);
     if (!isAsked && !hidesWait(shape, data))
         return expected;
     const bool isOfDevice = call.call == TapCall::DeviceWait || call.call == TapCall::MayWait;
@@ -152,6 +161,8 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
 }
 
 void afterWait(const TapEnter& call, Nanos took, Nanos expected) {
+    if (Dozer* dozer = std::exchange(sleeper.leftToCall, nullptr))
+        dozer->endedInCall(took);
     const std::shared_ptr<InFlight> flight = InFlight::of(call);
     const InFlight::Lock lock = flight->lock();
     flight->noteWait(took, expected);

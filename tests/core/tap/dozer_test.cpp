@@ -24,13 +24,15 @@ Cost costOf(const std::function<Nanos(int)>& workOf) {
         const Nanos ends = workOf(wait);
         Nanos now{};
         Nanos lastBusy{};
+        bool leftToCall = false;
         while (now < ends) {
             lastBusy = now;
-            const Nanos sleep = dozer.sleepAt(now, 64us);
+            const Nanos sleep = leftToCall ? 0ns : dozer.sleepAt(now, 64us);
+            leftToCall |= sleep == 0ns && dozer.mayLeaveToCall();
             now += sleep > 0ns ? sleep + 1us * static_cast<int>(40 + random() % 31) : 2us;
             cpu += sleep > 0ns ? 15us : 2us;
         }
-        dozer.ended(lastBusy, now);
+        leftToCall ? dozer.endedInCall(now) : dozer.ended(lastBusy, now);
         work += ends;
         wall += now;
     }
@@ -45,6 +47,11 @@ TEST(Dozer, ASteadyWaitKeepsItsSpeedForLittleCpu) {
         EXPECT_GT(cost.speed, 0.995) << work.count();
         EXPECT_LT(cost.cpu, 0.06) << work.count();
     }
+}
+
+TEST(Dozer, OnlyTheFirstOfSeveralStallsIsSpunThrough) {
+    const Cost cost = costOf([](int wait) { return wait % 50 == 49 ? Nanos(1s) : Nanos(2ms); });
+    EXPECT_NEAR(cost.cpu, 0.11, 0.03) << "one stall is an eleventh of the time";
 }
 
 TEST(Dozer, AWaitThatChangesCostsLittleSpeed) {
