@@ -81,9 +81,11 @@ TextRows kernelTable(const Run& run, const std::vector<KernelFigures>& kernels) 
 TextRows programRows(const Run& run, const Segment& segment) {
     constexpr std::size_t kMostCalls = 5;
     const HostWaits& waits = segment.waits;
-    TextRows rows{{"All waits", fmt::format("{}, {} in all, using {} of CPU", formatCount(waits.time.count),
-                                            formatDuration(waits.time.total),
-                                            waits.cpu ? formatDuration(*waits.cpu) : "an unknown amount")}};
+    TextRows rows;
+    if (waits.time.count > 0)
+        rows.push_back({"All waits", fmt::format("{}, {} in all, using {} of CPU", formatCount(waits.time.count),
+                                                 formatDuration(waits.time.total),
+                                                 waits.cpu ? formatDuration(*waits.cpu) : "an unknown amount")});
     if (!segment.figures.program)
         return rows;
     const ProgramFigures& program = *segment.figures.program;

@@ -6,8 +6,10 @@
 #include <cxxabi.h>
 #endif
 
+#include <charconv>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 namespace qs {
 namespace {
@@ -31,6 +33,21 @@ std::string listed(const std::vector<std::string>& symbols) {
     return list;
 }
 
+/// The demangler refuses over 1024 characters, which CUTLASS's instances exceed. Their arguments stay as they are.
+std::string withReadableName(const std::string& symbol) {
+    std::string name;
+    const char* const end = symbol.data() + symbol.size();
+    const char* at = symbol.data() + (symbol.starts_with("_ZN") ? 3 : 2);
+    for (std::size_t length = 0;; at += length) {
+        const auto [digitsEnd, error] = std::from_chars(at, end, length);
+        if (error != std::errc() || std::cmp_greater(length, end - digitsEnd))
+            break;
+        at = digitsEnd;
+        name.append(name.empty() ? "" : "::").append(at, length);
+    }
+    return name.empty() || *at != 'I' ? symbol : name + "<" + (at + 1) + ">";
+}
+
 } // namespace
 
 std::string demangled(const std::string& symbol) {
@@ -40,7 +57,7 @@ std::string demangled(const std::string& symbol) {
     if (text)
         return text.get();
 #endif
-    return symbol;
+    return symbol.starts_with("_Z") ? withReadableName(symbol) : symbol;
 }
 
 std::string symbolFor(const std::string& name, const std::vector<std::string>& symbols) {

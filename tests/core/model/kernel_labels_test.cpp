@@ -1,4 +1,5 @@
 #include "core/model/kernel/kernel_labels.hpp"
+#include "core/model/kernel/symbol_names.hpp"
 
 #include <gmock/gmock.h>
 
@@ -11,6 +12,18 @@ TEST(KernelLabels, KeepShortArgumentsAndDropTheRest) {
                 ElementsAre("art::shade<float, 4>"));
     EXPECT_THAT(labelsOfSiblings({"shade(Picture<float>*)", "shade(int)"}), ElementsAre("shade", "shade #2"));
     EXPECT_THAT(labelsOfSiblings({"ampere_sgemm_128x64_nn"}), ElementsAre("ampere_sgemm_128x64_nn"));
+}
+
+TEST(KernelLabels, ASymbolTooLongToDemangleStillShowsItsName) {
+    std::string symbol = "_ZN3art5ShadeI";
+    for (int argument = 0; argument < 300; ++argument)
+        symbol += "Li64E";
+    const std::array names{demangled(symbol + "fEEvv"), demangled(symbol + "dEEvv")};
+    const std::vector<std::string> labels = labelsOfSiblings({names.begin(), names.end()});
+    EXPECT_THAT(labels,
+                testing::Each(testing::AllOf(testing::StartsWith("art::Shade"), testing::SizeIs(testing::Lt(100)))));
+    EXPECT_NE(labels[0], labels[1]);
+    EXPECT_EQ(demangled("_ZN99art"), "_ZN99art");
 }
 
 TEST(KernelLabels, LongInstancesAreToldApartByWhatDiffers) {
