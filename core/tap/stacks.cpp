@@ -3,6 +3,7 @@
 #include "core/tap/host_process.hpp"
 #include "core/tap/python_frames.hpp"
 #include "core/tap/sightings.hpp"
+
 #include <utility>
 
 namespace qs::tap {

@@ -19,8 +19,8 @@ public:
 
     explicit FilePanel(const Actions& actions);
 
-    /// Asks nothing of it yet.
     [[nodiscard]] QString name() const;
+    /// Asks nothing of it yet.
     void showFile(const QString& name, const Run& run);
     [[nodiscard]] WhatIf whatIf() const;
 

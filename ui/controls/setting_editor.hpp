@@ -40,8 +40,8 @@ public:
     void addChunkZones();
     void setMargin(Nanos margin);
     void setNote(const QString& note);
-    /// Moves the slider to the step nearest this value, without reporting a change.
     void setLastStep(const QString& step) { steps_.back() = step; }
+    /// Moves the slider to the step nearest this value, without reporting a change.
     void placeSlider(const std::string& text);
 
 private:

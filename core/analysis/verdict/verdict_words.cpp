@@ -192,13 +192,14 @@ std::string survivalOf(const JudgedWork& work) {
                        slowdownOf(*work.safeSlowdown));
 }
 
-/// Why a small exposure leaves so little room.
-std::string pileUpOnSlowerCard(const Assessment& limited, const JudgedWork& work) {
+/// Where a small exposure leaves little room, it also says why.
+std::string survivalWithReason(const Assessment& limited, const JudgedWork& work) {
+    std::string words = survivalOf(work);
     const double slowdown = work.survivedSlowdown.value_or(kMostSlowdown);
     const Nanos inProportion = scaled(limited.exposure.time.expected, slowdown / work.slower);
-    return !survivalOf(work).empty() && slowdown < kMostSlowdown && 2 * inProportion < limited.watchdog.limit
-               ? " A slower card would fall behind the program, and work would pile up."
-               : "";
+    if (!words.empty() && slowdown < kMostSlowdown && 2 * inProportion < limited.watchdog.limit)
+        words += " A slower card would fall behind the program, and work would pile up.";
+    return words;
 }
 
 std::string unsteeredWords(const Assessment& unsteered, const JudgedWork& work) {
@@ -225,8 +226,7 @@ std::string sentenceOf(const Judgement& judgement) {
     if (speaksOfWindows)
         sentence += windowsWords(limited, work);
     if (restsOnExposure(limited.reason))
-        sentence +=
-            cardsOf(limited) + basisOf(limited.exposure, work) + survivalOf(work) + pileUpOnSlowerCard(limited, work);
+        sentence += cardsOf(limited) + basisOf(limited.exposure, work) + survivalWithReason(limited, work);
     if (limited.reason == Reason::PileUp && work.pileOfOnePass)
         sentence += fmt::format(" The run went through the job again and again with no wait between. A program that "
                                 "waits at the job's end queues {}.",

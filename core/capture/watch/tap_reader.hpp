@@ -34,10 +34,10 @@ private:
     void followChangesUpTo(Nanos time, EventSink& sink);
     void addRange(const TapRange& beginning, Nanos end, EventSink& sink);
     void addCpu(const TapPulse& pulse, EventSink& sink);
-    /// Returns false if nothing can be written yet.
-    [[nodiscard]] std::string describeStandstill() const;
     void noteGraph(const TappedCall& launch);
+    /// Returns false if nothing can be written yet.
     bool writeNext(EventSink& sink, bool waitForStacks);
+    [[nodiscard]] std::string describeStandstill() const;
     [[nodiscard]] std::string describeOverdue(Nanos now) const;
 
     SegmentPlan plan_;

@@ -265,8 +265,8 @@ bool InFlight::isStuck(Nanos now) {
 }
 
 bool InFlight::hasRoomFor(Load more) const {
-    const bool isFree = controlsNow().queued == Steering::kOff || marks_ == 0;
-    return isFree || (hasTimeFor(more.time) && (load() + more).places <= mostPlaces());
+    return hasTimeFor(more.time) &&
+           ((load() + more).places <= mostPlaces() || marks_ == 0 || controlsNow().queued == Steering::kOff);
 }
 
 bool InFlight::hasTimeFor(Nanos more) const {
@@ -353,6 +353,7 @@ bool InFlight::wantsMark(const Lane& lane) const {
     constexpr unsigned kShares = 8;
     const Nanos queued = controlsNow().queued;
     const auto lanes = static_cast<unsigned>(lanes_.size());
+    // Places get twice the share: they run out among the shortest launches, where an event costs the most.
     const auto isMuch = [&](Load load, unsigned shares) {
         return load.time * shares >= std::min(queued, theTap().orders->patience) ||
                load.places * shares >= 2 * mostPlaces();
