@@ -164,13 +164,6 @@ constexpr std::array kWithoutParameters{
 
 } // namespace
 
-std::uint64_t wordAt(const void* parameters, std::size_t offset) {
-    std::uint64_t word = 0;
-    if (offset != CallShape::kAbsent)
-        std::memcpy(&word, static_cast<const char*>(parameters) + offset, sizeof word);
-    return word;
-}
-
 bool releasesContext(std::string_view name) {
     return name.starts_with("cuCtxDestroy") || name.starts_with("cuDevicePrimaryCtxRelease") ||
            name.starts_with("cuDevicePrimaryCtxReset");

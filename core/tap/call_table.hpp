@@ -2,6 +2,7 @@
 
 #include "core/wire/tap_records.hpp"
 
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -29,7 +30,12 @@ struct CallShape {
 };
 
 /// 0 for an offset that is absent.
-std::uint64_t wordAt(const void* parameters, std::size_t offset);
+inline std::uint64_t wordAt(const void* parameters, std::size_t offset) {
+    std::uint64_t word = 0;
+    if (offset != CallShape::kAbsent)
+        std::memcpy(&word, static_cast<const char*>(parameters) + offset, sizeof word);
+    return word;
+}
 
 bool releasesContext(std::string_view name);
 

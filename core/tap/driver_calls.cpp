@@ -108,12 +108,11 @@ std::uint64_t subjectOf(const Watched& what, const CUpti_CallbackData& call) {
     return hashOf(bytesOf(traits));
 }
 
-void onEnter(const Watched& what, const CUpti_CallbackData& call, std::uint32_t part) {
-    TapEnter enter = describe(what, call);
+void onEnter(const Watched& what, const CUpti_CallbackData& call, TapEnter enter, std::uint32_t part) {
     enter.part = part;
     const bool isOrdinaryGraph = what.shape.graphFlags != nullptr && (what.shape.graphFlags(call.functionParams) &
                                                                       CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0;
-    current.recorded = !isOrdinaryGraph && !isCaptured(enter);
+    current.recorded = !isOrdinaryGraph;
     if (!current.recorded)
         return;
     if (queuesWork(enter.call)) {
@@ -148,27 +147,28 @@ void onReturn(const Watched& what, const CUpti_CallbackData& call, std::uint64_t
 }
 
 /// Parts are launched before the call is recorded, and a wait is slept through inside it.
-void enter(const Watched& what, const CUpti_CallbackData& call) {
-    const OwnCalls* own = OwnCalls::current();
+void enter(const Watched& what, const CUpti_CallbackData& call, const OwnCalls* own) {
     std::uint32_t part = own != nullptr ? own->part() : 0;
-    const bool steered = own == nullptr && isSteered();
     if (!isQuery(what.shape.call))
         endPolling();
-    const TapEnter asked = steered ? describe(what, call) : TapEnter();
+    const TapEnter asked = describe(what, call);
+    const bool captured = isCaptured(asked);
+    const bool steered = own == nullptr && isSteered();
     if (steered)
-        part = steerBeforeRecord(what.shape, call, asked, isCaptured(asked));
-    if (!isQuery(what.shape.call) && isRecorded())
-        onEnter(what, call, part);
-    if (steered)
+        part = steerBeforeRecord(what.shape, call, asked, captured);
+    // The last part has a grid of its own.
+    if (!isQuery(what.shape.call) && !captured && isRecorded())
+        onEnter(what, call, part > 0 ? describe(what, call) : asked, part);
+    if (steered && mayHoldThread(what.shape.call))
         steerAfterRecord(what.shape, call, asked);
 }
 
-void record(const Watched& what, const CUpti_CallbackData& call) {
+void record(const Watched& what, const CUpti_CallbackData& call, const OwnCalls* own) {
     // What the driver calls of itself is part of the outer call. A part is a call of its own.
-    int& depth = OwnCalls::current() != nullptr ? current.depthInPart : current.depth;
+    int& depth = own != nullptr ? current.depthInPart : current.depth;
     if (call.callbackSite == CUPTI_API_ENTER) {
         if (depth++ == 0)
-            enter(what, call);
+            enter(what, call, own);
         return;
     }
     if (depth == 0)
@@ -177,8 +177,8 @@ void record(const Watched& what, const CUpti_CallbackData& call) {
         return;
     const std::uint64_t result = *static_cast<const CUresult*>(call.functionReturnValue);
     // Other threads may be waiting for the steered call to end, whatever becomes of its record.
-    if (OwnCalls::current() == nullptr && isSteered())
-        steerBeforeReturn(result == CUDA_SUCCESS);
+    if (own == nullptr && isSteered())
+        steerBeforeReturn(what.shape.call, result == CUDA_SUCCESS);
     if (isQuery(what.shape.call))
         noteQuery(describe(what, call), result);
     else if (std::exchange(current.recorded, false))
@@ -196,7 +196,8 @@ bool anyCaptureIsOpen() {
 }
 
 void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-    if (const OwnCalls* own = OwnCalls::current(); own != nullptr && own->part() == 0)
+    const OwnCalls* own = OwnCalls::current();
+    if (own != nullptr && own->part() == 0)
         return;
     const Watched& what = watched.at(id);
     const bool entering = call.callbackSite == CUPTI_API_ENTER;
@@ -209,7 +210,7 @@ void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call) {
             steerAfterDuty(what.steering, call);
     }
     if (what.duty == Duty::Record) {
-        record(what, call);
+        record(what, call, own);
     } else if (what.duty == Duty::BeginCapture || what.duty == Duty::EndCapture) {
         // A capture that an error has spoilt ends too. Counting too many keeps waits from sleeping, and no more.
         const CUresult result = entering ? CUDA_SUCCESS : *static_cast<const CUresult*>(call.functionReturnValue);

@@ -40,7 +40,7 @@ Tap* open() {
         return nullptr;
     stayLoaded();
     runInForkedChild([] { theTap().process = processId(); });
-    return new Tap(tap);
+    return openedTap = new Tap(tap);
 }
 
 Tap* instance() {
@@ -68,10 +68,6 @@ void startTracing(Tap& tap) {
 }
 
 } // namespace
-
-Tap& theTap() {
-    return *instance();
-}
 
 std::uint32_t thisThread() {
     static std::atomic<std::uint32_t> threads = 0;

@@ -38,7 +38,12 @@ struct Tap {
     std::uint32_t tracedProcess = 0; ///< A forked child has this code, but not CUPTI's threads.
 };
 
-Tap& theTap();
+/// Null until the library has been entered.
+inline Tap* openedTap = nullptr;
+
+inline Tap& theTap() {
+    return *openedTap;
+}
 
 template <class Record>
 void tell(const Record& record) {

@@ -27,7 +27,15 @@ TEST_F(SteeringOnGpu, KeepsALongLaunchWithinTheMargin) {
 
 TEST_F(SteeringOnGpu, ReleasesAKernelThatWaitsForTheHost) {
     for (const char* options : {"--limit 2s", "--chunk 200us"})
-        EXPECT_EQ(exitCodeOfProgram(steer(options, "steered", "handshake")), 0) << options;
+        EXPECT_EQ(exitCodeOfProgram(steer(options, "steered", "handshake 1000")), 0) << options;
+}
+
+TEST_F(SteeringOnGpu, SplitsAKernelThatWasWarmedUpOnTheSameGrid) {
+    for (const char* arguments : {"warmed-up 1000", "behind-whole 3000"}) {
+        const Finished run = steer("--limit 2s", "steered", arguments);
+        EXPECT_EQ(exitCodeOfProgram(run), 0) << arguments;
+        EXPECT_LT(worstMicrosOf(run, "paint"), 500'000) << arguments;
+    }
 }
 
 TEST_F(SteeringOnGpu, DoesNotDelayAKernelThatWaitsForAFewLaunches) {

@@ -89,6 +89,7 @@ public:
         return counted(cudaLaunchCooperativeKernel(kernel_, grid_, kThreads, arguments_.data(), 0, nullptr));
     }
 
+    void setBlockTime(Micros micros) { micros_ = micros; }
     /// Its last argument is then what the kernel itself counts up.
     void takeFirstHeavyFromCounts() { arguments_[2] = counts; }
 
@@ -299,8 +300,45 @@ bool timedBehindDelay(unsigned /*unused*/) {
     return timed.isRight();
 }
 
-/// A kernel waits until the host has launched much more, behind it and beside it.
-bool handshake(unsigned /*unused*/) {
+/// A long kernel that cannot be split is followed at once by a longer one, which was warmed up on the same grid.
+bool behindWhole(unsigned millis) {
+    Job whole(KERNEL(awaitHost), 1, 700'000);
+    Job warmUp(KERNEL(paint), dim3(kWave, millis), 1);
+    Job split(KERNEL(paint), dim3(kWave, millis), 1000);
+    warmUp.launch();
+    cudaDeviceSynchronize();
+    whole.launch(nullptr, 1);
+    split.launch();
+    return split.isRight();
+}
+
+/// A short kernel is launched many times. Then one argument makes it take that many milliseconds.
+bool warmedUp(unsigned millis) {
+    Job job(KERNEL(paint), dim3(kWave, 500), 1);
+    for (int round = 0; round < 3; ++round) {
+        job.setBlockTime(1);
+        for (int launch = 0; launch < 60; ++launch, cudaDeviceSynchronize())
+            job.launch();
+        job.setBlockTime(Micros{2} * millis);
+        job.launch();
+    }
+    return job.isRight();
+}
+
+/// Its arguments change at every launch, so nothing shows that the last 40 take ten times as long.
+bool turnsLong(bool waitsForEach) {
+    Job job(KERNEL(paint), dim3(kWave, 10), 500);
+    for (unsigned launch = 0; launch < 80; ++launch) {
+        job.setBlockTime((launch < 40 ? 500 : 5000) + launch);
+        job.launch();
+        if (waitsForEach)
+            cudaDeviceSynchronize();
+    }
+    return job.isRight();
+}
+
+/// A kernel waits until the host has made that many launches behind it, and as many beside it.
+bool handshake(unsigned launches) {
 #ifdef STAND_IN
     constexpr Micros kGivesUp = 60'000'000;
 #else
@@ -318,7 +356,7 @@ bool handshake(unsigned /*unused*/) {
 
     const auto began = std::chrono::steady_clock::now();
     waiter.launch(stream, 1);
-    for (int launch = 0; launch < 600; ++launch) {
+    for (unsigned launch = 0; launch < launches; ++launch) {
         behind.launch(stream);
         beside.launch(other);
     }
@@ -353,6 +391,9 @@ int main(int argc, char** argv) {
         {"overtaken", overtaken},
         {"lists-kernels", listsKernels},
         {"timed-behind-delay", timedBehindDelay},
+        {"behind-whole", behindWhole},
+        {"warmed-up", warmedUp},
+        {"turns-long", [](unsigned waitsForEach) { return turnsLong(waitsForEach != 0); }},
         {"handshake", handshake},
     };
     const auto program = programs.find(argc > 1 ? argv[1] : "");

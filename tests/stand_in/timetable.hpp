@@ -31,7 +31,7 @@ public:
 
     /// Blocks while the queue is full. Returns when the work will have ended.
     Nanos queue(Stream& stream, std::span<const Work> work, std::uint32_t correlation, std::uint32_t graph = 0);
-    /// For an event, which fills the queue as a launch does.
+    /// For a timed event, which fills the queue as a launch does.
     void takePlace(Stream& stream);
     void holdUntil(Stream& stream, Nanos time);
     /// When work that is queued now could start.

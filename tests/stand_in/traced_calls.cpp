@@ -37,6 +37,8 @@ CUresult currentContext(CUcontext* current) {
 }
 
 CUresult elapsedTime(float* millis, CUevent start, CUevent end) {
+    if (!start->isTimed || !end->isTimed)
+        return CUDA_ERROR_INVALID_HANDLE;
     return monotonicNow() >= end->doneAt ? give(millis, toMillis(end->doneAt - start->doneAt)) : CUDA_ERROR_NOT_READY;
 }
 
@@ -148,13 +150,14 @@ CUresult streamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 }
 
 CUresult eventCreate(CUevent* event, unsigned flags) {
-    return give(event, new CUevent_st{(flags & CU_EVENT_BLOCKING_SYNC) != 0});
+    return give(event, new CUevent_st{(flags & CU_EVENT_BLOCKING_SYNC) != 0, (flags & CU_EVENT_DISABLE_TIMING) == 0});
 }
 
 CUresult eventRecord(CUevent event, CUstream stream) {
     requireAlive(stream);
     return traced("cuEventRecord", cuEventRecord_params{event, stream}, [&](auto) {
-        gpu().takePlace(streamOf(stream));
+        if (event->isTimed)
+            gpu().takePlace(streamOf(stream));
         event->doneAt = std::max(gpu().freeAt(streamOf(stream)), monotonicNow());
     });
 }

@@ -11,6 +11,7 @@
 
 struct CUevent_st {
     bool sleeps = false;
+    bool isTimed = true;
     qs::Nanos doneAt{};
 };
 

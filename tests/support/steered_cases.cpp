@@ -2,7 +2,19 @@
 
 #include "tests/support/files.hpp"
 
+#include <cmath>
+
 namespace qs::test {
+namespace {
+
+QJsonValue kernelAmong(const QJsonValue& kernels, const std::string& name) {
+    for (const QJsonValue kernel : kernels.toArray())
+        if (kernel["name"].toString().toStdString() == name)
+            return kernel;
+    return {};
+}
+
+} // namespace
 
 void PrintTo(const SteeredCase& each, std::ostream* out) {
     *out << each.name;
@@ -30,10 +42,11 @@ Finished steer(const std::string& options, const char* program, const std::strin
 }
 
 QJsonValue steeredKernel(const Finished& run, const std::string& name) {
-    for (const QJsonValue kernel : run.json()["watch"]["steered"]["kernels"].toArray())
-        if (kernel["name"].toString().toStdString() == name)
-            return kernel;
-    return {};
+    return kernelAmong(run.json()["watch"]["steered"]["kernels"], name);
+}
+
+double worstMicrosOf(const Finished& run, const std::string& kernel) {
+    return kernelAmong(run.segment()["kernels"], kernel)["worst_us"].toDouble(INFINITY);
 }
 
 int exitCodeOfProgram(const Finished& run) {

@@ -4,7 +4,6 @@
 #include "core/base/platform/system_facts.hpp"
 #include "core/model/settings/steering_file.hpp"
 #include "core/tap/host_process.hpp"
-#include "core/tap/tap.hpp"
 
 #include <cstdlib>
 
@@ -27,10 +26,9 @@ std::optional<SteeringOrders> findOrders(bool recorded) {
     return SteeringOrders::of(saved.steering, unknown.asked(saved.question).orWindows(), false);
 }
 
-Controls controlsNow() {
-    const Tap& tap = theTap();
-    const std::uint64_t word = tap.records ? tap.records->command() : 0;
-    return word != 0 ? Controls::fromWord(word) : tap.orders->controls;
+unsigned placesToFill() {
+    const char* scale = std::getenv("CUDA_SCALE_LAUNCH_QUEUES");
+    return Steering::placesOf(scaledQueue(kUsualQueueLaunches, scale != nullptr ? scale : ""));
 }
 
 } // namespace qs::tap

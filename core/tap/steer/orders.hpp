@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/wire/steering_orders.hpp"
+#include "core/tap/tap.hpp"
 
 namespace qs::tap {
 
@@ -8,6 +8,13 @@ namespace qs::tap {
 std::optional<SteeringOrders> findOrders(bool recorded);
 
 /// As they were last set.
-Controls controlsNow();
+inline Controls controlsNow() {
+    const Tap& tap = theTap();
+    const std::uint64_t word = tap.records ? tap.records->command() : 0;
+    return word != 0 ? Controls::fromWord(word) : tap.orders->controls;
+}
+
+/// How many of the launch queue's places the program may fill.
+unsigned placesToFill();
 
 } // namespace qs::tap

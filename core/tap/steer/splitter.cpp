@@ -1,13 +1,13 @@
 #include "core/tap/steer/splitter.hpp"
 
+#include "core/tap/steer/holds.hpp"
 #include "core/tap/steer/orders.hpp"
 #include "core/tap/steer/proof.hpp"
 
 namespace qs::tap {
 namespace {
 
-/// The kernel and two events.
-constexpr unsigned kPlacesOfPart = 3;
+constexpr unsigned kPlacesOfPart = 1 + kPlacesOfTiming;
 
 std::atomic<bool> mayLeaveStream = true;
 
@@ -20,11 +20,11 @@ void keepPartsInTheirStream() {
 Splitter::Splitter(InFlight& flight, Lane& lane, const TapEnter& call, std::shared_ptr<WorkCost> cost, TwinLaunch& twin,
                    std::uint32_t leastBlocks)
     : flight_(flight), lane_(lane), call_(call), cost_(std::move(cost)), twin_(twin), leastBlocks_(leastBlocks) {
-    // Without waits the parts must not fill the queue, since a launch would block then.
-    constexpr std::uint32_t kFirstUnpaced = 64;
-    constexpr std::uint32_t kLaterUnpaced = 8;
-    mostUnpaced_ = flight.marks() < kFirstUnpaced / 2 ? kFirstUnpaced : kLaterUnpaced;
     progress_->told = {.name = call.subject, .inOrder = twin.isInOrder() ? 1U : 0U};
+}
+
+bool Splitter::hasPlacesIn(const Lane& lane) {
+    return lane.ownPlaces + 2 * kPlacesOfPart <= kMostOwnPlaces;
 }
 
 Nanos Splitter::Progress::timeOf(std::uint32_t blocks) const {
@@ -35,6 +35,14 @@ void Splitter::followChunk() {
     // Under a limit, switching off applies from the next launch: what is left of this one may be far too long.
     if (const Nanos asked = controlsNow().chunk; asked != Steering::kOff || !theTap().orders->hasLimit())
         chunk_ = asked;
+}
+
+std::uint32_t Splitter::mostUnpaced() const {
+    // Once a part has been timed, nothing is left in front of the others, and their places come free by themselves.
+    constexpr std::uint32_t kOnceRunning = 64;
+    if (progress_->lastBlocks > 0)
+        return kOnceRunning;
+    return kMostOwnPlaces - std::min(lane_.ownPlaces + kPlacesOfTiming, kMostOwnPlaces - 1);
 }
 
 Splitter::Part Splitter::nextPart(bool paced) const {
@@ -51,9 +59,11 @@ Splitter::Part Splitter::nextPart(bool paced) const {
     // A last wave that is partly empty takes as long as a full one.
     if (size > twin_.wave())
         size -= size % twin_.wave();
-    if (const std::uint32_t least = twin_.blocks() / mostUnpaced_ + 1; !paced && size < least)
-        return {std::min(least, left)};
-    return {static_cast<std::uint32_t>(std::min<std::uint64_t>(size, left)), std::move(pacer)};
+    if (!paced)
+        return {.blocks = left,
+                .launches =
+                    static_cast<std::uint32_t>(std::min<std::uint64_t>((left + size - 1) / size, mostUnpaced()))};
+    return {.blocks = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, left)), .sizedBy = std::move(pacer)};
 }
 
 // A part ends with the GPU waiting for its slowest block. The next one fills that time if it is in another stream.
@@ -69,21 +79,21 @@ bool Splitter::mayOverlap(std::uint32_t blocks) const {
            hasShortBlocks && isAlike && flight_.othersAreIdle(lane_, call_.thread);
 }
 
-void Splitter::chooseLane(InFlight::Lock& lock, bool isLast) {
+void Splitter::chooseLane(Lock& lock, bool isLast) {
     part_.lane = &lane_;
     if (!isLast && mayOverlap(part_.blocks)) {
-        side_ = flight_.sideLane();
+        side_ = flight_.lanes.makeSide();
         if (side_) {
             part_.lane = side_->marks.empty() ? side_.get() : &lane_;
             part_.blocksBeside = progress_->blocksInFlight;
         }
-    } else if (const InFlight::LanePointer side = std::exchange(side_, nullptr)) {
+    } else if (const LanePointer side = std::exchange(side_, nullptr)) {
         flight_.follow(lock, lane_, *side, call_);
     }
-    part_.start = flight_.record(lock, *part_.lane);
+    part_.start = flight_.startTiming(lock, *part_.lane);
 }
 
-void Splitter::markPart(InFlight::Lock& lock) {
+void Splitter::markPart(Lock& lock) {
     // A kernel that has a twin polls for nothing, so it ends by itself unless other work keeps it from running.
     constexpr Nanos kPatienceAlone = 30s;
     const std::uint32_t blocks = part_.blocks;
@@ -96,13 +106,14 @@ void Splitter::markPart(InFlight::Lock& lock) {
     progress_->allLaunched = launched_ == twin_.blocks();
     ++progress_->inFlight;
     progress_->blocksInFlight += blocks;
-    flight_.add(*part_.lane, {progress_->lastBlocks > 0 ? progress_->timeOf(blocks) : expected, kPlacesOfPart});
+    const unsigned places = part_.launches + kPlacesOfTiming;
+    flight_.add(*part_.lane, {progress_->lastBlocks > 0 ? progress_->timeOf(blocks) : expected, places});
 
     const auto ended = [progress = progress_, cost = cost_, part = part_, all = twin_.blocks(), least = leastBlocks_,
                         isTold = isRecorded()](std::optional<Took> took) {
         --progress->inFlight;
         progress->blocksInFlight -= part.blocks;
-        ++progress->told.parts;
+        progress->told.parts += part.launches;
         if (took) {
             // The part beside it ran in the same time, unless the driver ran one after the other.
             const double share = static_cast<double>(part.blocks) / (part.blocks + part.blocksBeside);
@@ -124,17 +135,18 @@ void Splitter::markPart(InFlight::Lock& lock) {
     };
     flight_.mark(lock, *part_.lane, call_,
                  {.start = part_.start,
+                  .ownPlaces = places,
                   .patience = alone ? kPatienceAlone : std::max(theTap().orders->patience, 2 * expected),
                   .ended = ended,
                   .overlaps = part_.blocksBeside > 0 || lastOverlapped_});
     lastOverlapped_ = part_.blocksBeside > 0;
 }
 
-std::uint32_t Splitter::launchParts(InFlight::Lock& lock) {
+std::uint32_t Splitter::launchParts(Lock& lock) {
     for (std::uint32_t number = 1;; ++number) {
         followChunk();
         // Until a part has been timed, the pacer would only repeat its size.
-        const bool paced = flight_.holdUntil(lock, call_, [&] {
+        const bool paced = holdUntil(flight_, lock, call_, [&] {
             return progress_->inFlight <= (progress_->lastBlocks > 0 ? 1U : 0U) &&
                    flight_.hasRoomFor({progress_->timeOf(nextPart(true).blocks), kPlacesOfPart});
         });
@@ -151,24 +163,39 @@ std::uint32_t Splitter::launchParts(InFlight::Lock& lock) {
                 continue;
             }
             // The program's call takes all that is left, and gets the error if there still is one.
-            flight_.spare(part_.start);
+            flight_.cancelTiming(part_.start);
             part_ = {twin_.blocks() - launched_};
             chooseLane(lock, true);
         }
-        if (launched_ == 0) {
-            flight_.spare(part_.start);
-            return 0;
-        }
-        twin_.leaveToCall(launched_);
-        return number;
+        return leaveLastToCall(lock, number);
     }
 }
 
-void Splitter::finish(InFlight::Lock& lock, bool launched) {
+std::uint32_t Splitter::leaveLastToCall(Lock& lock, std::uint32_t number) {
+    std::uint32_t first = launched_;
+    std::uint32_t made = 0;
+    lock.unlock();
+    for (; made + 1 < part_.launches; ++made) {
+        const std::uint32_t blocks = (twin_.blocks() - first) / (part_.launches - made);
+        if (twin_.launch(lane_.stream, first, blocks, number + made) != CUDA_SUCCESS)
+            break;
+        first += blocks;
+    }
+    lock.lock();
+    part_.launches = made + 1;
+    if (first == 0) {
+        flight_.cancelTiming(part_.start);
+        return 0;
+    }
+    twin_.leaveToCall(first);
+    return number + made;
+}
+
+void Splitter::finish(Lock& lock, bool launched) {
     if (launched)
         markPart(lock);
     else
-        flight_.spare(part_.start);
+        flight_.cancelTiming(part_.start);
 }
 
 } // namespace qs::tap

@@ -15,11 +15,14 @@ public:
     Splitter(InFlight& flight, Lane& lane, const TapEnter& call, std::shared_ptr<WorkCost> cost, TwinLaunch& twin,
              std::uint32_t leastBlocks);
 
+    /// Whether a split can begin in the lane.
+    static bool hasPlacesIn(const Lane& lane);
+
     /// Launches all but the last part, and makes the program's call launch that. Returns its number, or 0 if nothing
     /// was launched and the call is as it was.
-    std::uint32_t launchParts(InFlight::Lock& lock);
+    std::uint32_t launchParts(Lock& lock);
     /// After the program's call.
-    void finish(InFlight::Lock& lock, bool launched);
+    void finish(Lock& lock, bool launched);
 
 private:
     /// It lives on in the marks.
@@ -37,6 +40,8 @@ private:
 
     struct Part {
         std::uint32_t blocks = 0;
+        /// Once a hold has given up, all that is left is queued at once, in several launches that are timed as one.
+        std::uint32_t launches = 1;
         /// The one that chose its size, if any did. Another would take it for the least that there is.
         std::shared_ptr<queuescope::Pacer> sizedBy{};
         Lane* lane = nullptr;
@@ -45,10 +50,12 @@ private:
     };
 
     void followChunk();
+    [[nodiscard]] std::uint32_t mostUnpaced() const;
     [[nodiscard]] Part nextPart(bool paced) const;
     [[nodiscard]] bool mayOverlap(std::uint32_t blocks) const;
-    void chooseLane(InFlight::Lock& lock, bool isLast);
-    void markPart(InFlight::Lock& lock);
+    void chooseLane(Lock& lock, bool isLast);
+    std::uint32_t leaveLastToCall(Lock& lock, std::uint32_t number);
+    void markPart(Lock& lock);
 
     InFlight& flight_;
     Lane& lane_;
@@ -56,12 +63,11 @@ private:
     std::shared_ptr<WorkCost> cost_;
     TwinLaunch& twin_;
     std::uint32_t leastBlocks_;
-    std::uint32_t mostUnpaced_;
     Nanos chunk_{};
     std::uint32_t launched_ = 0;
     Part part_;
     bool lastOverlapped_ = false;
-    InFlight::LanePointer side_; ///< While it may hold a part that the program's stream does not wait for.
+    LanePointer side_; ///< While it may hold a part that the program's stream does not wait for.
     std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 };
 

@@ -1,7 +1,8 @@
 #include "core/tap/steer/steer.hpp"
 
+#include "core/tap/steer/contexts.hpp"
 #include "core/tap/steer/hidden_twins.hpp"
-#include "core/tap/steer/in_flight.hpp"
+#include "core/tap/steer/loads.hpp"
 #include "core/tap/steer/splitter.hpp"
 #include "core/tap/steer/waits.hpp"
 #include "core/tap/steer/work.hpp"
@@ -37,14 +38,17 @@ std::uint32_t steerBeforeRecord(const CallShape& shape, const CUpti_CallbackData
 
 void steerAfterRecord(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call) {
     const bool onlyQueues = call.call == TapCall::AsyncCopy && shape.hiddenWait == nullptr;
-    if (!mayHoldThread(call.call) || onlyQueues || data.context == nullptr)
+    if (onlyQueues || data.context == nullptr)
         return;
     const Nanos began = monotonicNow();
     openWait = {call, began, sleepBeforeWait(shape, data, call)};
 }
 
-void steerBeforeReturn(bool succeeded) {
-    afterWork(succeeded);
+void steerBeforeReturn(TapCall call, bool succeeded) {
+    if (queuesWork(call))
+        afterWork(succeeded);
+    if (!mayHoldThread(call))
+        return;
     if (const std::optional<OpenWait> wait = std::exchange(openWait, std::nullopt))
         afterWait(wait->call, monotonicNow() - wait->began, wait->expected);
 }
@@ -69,14 +73,14 @@ SteeringDuty steeringDutyOf(std::string_view name) {
 void steerBeforeDuty(SteeringDuty duty, const CUpti_CallbackData& data, TapEnter call) {
     switch (duty) {
     case SteeringDuty::Load: beforeLoad(data, call); break;
-    case SteeringDuty::Unload: InFlight::withEach([](InFlight& flight) { flight.forgetCosts(); }); break;
+    case SteeringDuty::Unload: withEachFlight([](InFlight& flight) { flight.costs.clear(); }); break;
     case SteeringDuty::DestroyStream:
         call.stream = wordAt(data.functionParams, 0);
         if (call.stream > kPerThreadStream)
-            InFlight::withEach([&](InFlight& flight) { flight.forgetLane(call); });
+            withEachFlight([&](InFlight& flight) { flight.forgetLane(call); });
         break;
     // Taking each lock waits for any query of that stream to end.
-    case SteeringDuty::BeginCapture: InFlight::withEach([](InFlight& /*flight*/) {}); break;
+    case SteeringDuty::BeginCapture: withEachFlight([](InFlight& /*flight*/) {}); break;
     case SteeringDuty::AttachMemory: keepPartsInTheirStream(); break;
     default: break;
     }
@@ -90,11 +94,11 @@ void steerAfterDuty(SteeringDuty duty, const CUpti_CallbackData& data) {
     // Each of these calls has one parameter.
     const std::string_view name = data.functionName;
     if (name.starts_with("cuCtxDestroy"))
-        InFlight::forgetContext(*static_cast<const CUcontext*>(data.functionParams));
+        forgetContext(*static_cast<const CUcontext*>(data.functionParams));
     else if (name.starts_with("cuDevicePrimaryCtxReset"))
-        InFlight::forgetDevice(*static_cast<const CUdevice*>(data.functionParams));
+        forgetDevice(*static_cast<const CUdevice*>(data.functionParams));
     else
-        InFlight::forgetUnlessActive(*static_cast<const CUdevice*>(data.functionParams));
+        forgetUnlessActive(*static_cast<const CUdevice*>(data.functionParams));
 }
 
 } // namespace qs::tap

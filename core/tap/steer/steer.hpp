@@ -12,8 +12,9 @@ bool isSteered();
 /// Returns which part of a split launch the call has become, or 0.
 std::uint32_t steerBeforeRecord(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call,
                                 bool captured);
+/// Only for a call that may hold its thread.
 void steerAfterRecord(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call);
-void steerBeforeReturn(bool succeeded);
+void steerBeforeReturn(TapCall call, bool succeeded);
 
 /// Calls that make or end what steering keeps track of.
 enum class SteeringDuty : std::uint8_t {

@@ -1,5 +1,8 @@
 #include "core/tap/steer/twin_launch.hpp"
 
+#include "core/tap/sightings.hpp"
+
+#include <algorithm>
 #include <numbers>
 #include <numeric>
 
@@ -61,6 +64,29 @@ std::optional<Obstacle> AskedLaunch::obstacle() const {
     return std::nullopt;
 }
 
+std::string_view AskedLaunch::packedArguments() const {
+    const char* given = nullptr;
+    std::size_t size = 0;
+    for (void** entry = asked.extra; entry != nullptr && *entry != CU_LAUNCH_PARAM_END; entry += 2) {
+        if (*entry == CU_LAUNCH_PARAM_BUFFER_POINTER)
+            given = static_cast<const char*>(entry[1]);
+        else if (*entry == CU_LAUNCH_PARAM_BUFFER_SIZE)
+            size = *static_cast<const std::size_t*>(entry[1]);
+        else
+            return {};
+    }
+    return given != nullptr ? std::string_view(given, size) : std::string_view();
+}
+
+std::uint64_t AskedLaunch::hashOfArguments(std::span<const ParameterPlace> places) const {
+    if (asked.kernelParams == nullptr)
+        return hashOf(packedArguments());
+    std::uint64_t hash = 0;
+    for (std::size_t index = 0; index < places.size(); ++index)
+        hash = 31 * hash + hashOf({static_cast<const char*>(asked.kernelParams[index]), places[index].size});
+    return hash;
+}
+
 // CUPTI does not promise that the driver heeds this. core/tap/steer/proof.cpp finds out.
 void AskedLaunch::replace(const cuLaunchKernel_params& with, CUlaunchConfig& config) const {
     if (!shape_.hasConfig) {
@@ -97,20 +123,11 @@ bool TwinLaunch::takeArguments() {
         parameters_.kernelParams = arguments_.data();
         return true;
     }
-    const char* given = nullptr;
-    std::size_t size = 0;
-    for (void** entry = asked.extra; *entry != CU_LAUNCH_PARAM_END; entry += 2) {
-        if (*entry == CU_LAUNCH_PARAM_BUFFER_POINTER)
-            given = static_cast<const char*>(entry[1]);
-        else if (*entry == CU_LAUNCH_PARAM_BUFFER_SIZE)
-            size = *static_cast<const std::size_t*>(entry[1]);
-        else
-            return false;
-    }
-    if (asked.kernelParams != nullptr || given == nullptr || size > partOffset_ ||
-        size + alignof(TwinPart) <= partOffset_)
+    const std::string_view given = launch_.packedArguments();
+    if (asked.kernelParams != nullptr || given.data() == nullptr || given.size() > partOffset_ ||
+        given.size() + alignof(TwinPart) <= partOffset_)
         return false;
-    std::memcpy(buffer_.data(), given, size);
+    std::ranges::copy(given, buffer_.begin());
     arguments_ = {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer_.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &bufferSize_,
                   CU_LAUNCH_PARAM_END};
     parameters_.extra = arguments_.data();

@@ -13,6 +13,9 @@ public:
 
     /// In the call itself, whatever the kernel.
     [[nodiscard]] std::optional<Obstacle> obstacle() const;
+    /// Those that are given as one buffer. Null if there are none, or other extras come with them.
+    [[nodiscard]] std::string_view packedArguments() const;
+    [[nodiscard]] std::uint64_t hashOfArguments(std::span<const ParameterPlace> places) const;
     /// Makes the program's call launch this instead. Both arguments must outlive the call.
     void replace(const cuLaunchKernel_params& with, CUlaunchConfig& config) const;
 

@@ -2,8 +2,8 @@
 
 #include "core/tap/polling.hpp"
 #include "core/tap/stacks.hpp"
+#include "core/tap/steer/contexts.hpp"
 #include "core/tap/steer/dozer.hpp"
-#include "core/tap/steer/in_flight.hpp"
 #include "core/tap/steer/orders.hpp"
 
 namespace qs::tap {
@@ -74,16 +74,16 @@ void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()
 
 /// A stream that another thread keeps busy may never be idle, though what the call waits for is over. So it is left to
 /// the call as soon as it gets more work.
-void sleepUntilIdle(InFlight& flight, const std::vector<InFlight::LanePointer>& lanes, const TapEnter& call,
-                    Nanos patience, InFlight::Lock& lock) {
+void sleepUntilIdle(InFlight& flight, const std::vector<LanePointer>& lanes, const TapEnter& call, Nanos patience,
+                    Lock& lock) {
     std::vector<std::pair<Lane*, std::uint64_t>> awaited;
-    for (const InFlight::LanePointer& lane : lanes)
-        awaited.emplace_back(lane.get(), flight.callsCoveredBy(*lane));
+    for (const LanePointer& lane : lanes)
+        awaited.emplace_back(lane.get(), flight.lanes.callsCoveredBy(*lane));
     lock.unlock();
     sleepUntil(call, patience, [&] {
-        const InFlight::Lock asking = flight.lock();
+        const Lock asking = flight.lock();
         std::erase_if(awaited, [&](const auto& entry) {
-            return flight.callsCoveredBy(*entry.first) != entry.second || flight.ask(*entry.first, call.thread);
+            return flight.lanes.callsCoveredBy(*entry.first) != entry.second || flight.ask(*entry.first, call.thread);
         });
         return awaited.empty();
     });
@@ -134,10 +134,10 @@ void setContextFlags(InFlight& flight, SteeredSync sync) {
 
 Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call) {
     const SteeredSync sync = controlsNow().sync;
-    const std::shared_ptr<InFlight> flight = InFlight::of(call);
-    InFlight::Lock lock = flight->lock();
-    const Nanos expected = flight->load().time;
-    setContextFlags(*flight, sync);
+    InFlight& flight = flightOf(call);
+    Lock lock = flight.lock();
+    const Nanos expected = flight.load().time;
+    setContextFlags(flight, sync);
     // A wait may be an error during a capture, and that error must be the program's.
     if (anyCaptureIsOpen() || !sleeps(sync))
         return expected;
@@ -147,7 +147,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
         sleepUntilReached(call);
         return expected;
     }
-    if (sync == SteeredSync::Blocking && flight->ownFlags)
+    if (sync == SteeredSync::Blocking && flight.ownFlags)
         return expected;
 
     const bool isAsked = isPlainWait(call.call);
@@ -155,7 +155,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
         return expected;
     const bool isOfDevice = call.call == TapCall::DeviceWait || call.call == TapCall::MayWait;
     // Where the call would not have waited after all, this is an added wait.
-    sleepUntilIdle(*flight, isOfDevice ? flight->busyLanes() : std::vector{flight->laneOf(call)}, call,
+    sleepUntilIdle(flight, isOfDevice ? flight.lanes.busy() : std::vector{flight.lanes.of(call)}, call,
                    isAsked ? 2 * expected + kLongestSleepUnexplained : theTap().orders->patience, lock);
     return expected;
 }
@@ -163,10 +163,10 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
 void afterWait(const TapEnter& call, Nanos took, Nanos expected) {
     if (Dozer* dozer = std::exchange(sleeper.leftToCall, nullptr))
         dozer->endedInCall(took);
-    const std::shared_ptr<InFlight> flight = InFlight::of(call);
-    const InFlight::Lock lock = flight->lock();
-    flight->noteWait(took, expected);
-    flight->reap();
+    InFlight& flight = flightOf(call);
+    const Lock lock = flight.lock();
+    flight.noteWait(took, expected);
+    flight.reap();
 }
 
 void noteLaterWork(const TapEnter& call) {
@@ -175,9 +175,9 @@ void noteLaterWork(const TapEnter& call) {
     } else if (call.call == TapCall::Graph) {
         ++graphLaunches;
     } else if (call.call == TapCall::AwaitEvent) {
-        const std::shared_ptr<InFlight> flight = InFlight::of(call);
-        const InFlight::Lock lock = flight->lock();
-        flight->countCall(*flight->laneOf(call));
+        InFlight& flight = flightOf(call);
+        const Lock lock = flight.lock();
+        flight.lanes.countCall(*flight.lanes.of(call));
     }
 }
 

@@ -1,6 +1,8 @@
 #include "core/tap/steer/work.hpp"
 
 #include "core/tap/sightings.hpp"
+#include "core/tap/steer/contexts.hpp"
+#include "core/tap/steer/holds.hpp"
 #include "core/tap/steer/host_listener.hpp"
 #include "core/tap/steer/orders.hpp"
 #include "core/tap/steer/proof.hpp"
@@ -19,57 +21,27 @@ void tellLeftWhole(const char* kernel, const SplitObstacle& obstacle) {
                           .obstacle = static_cast<std::uint64_t>(obstacle.kind)});
 }
 
-/// Loading code can wait for the whole GPU, and so for a kernel that waits for this thread.
-bool drain(InFlight& flight, InFlight::Lock& lock, const TapEnter& call) {
-    return flight.holdUntil(lock, call,
-                            [&] { return flight.marks() == 0 && flight.unmarkedWorkHasEnded(call.thread); });
-}
-
-/// A library can be loaded by a thread that has no context. On a PC with one card, its primary one serves for the
-/// trial.
-struct BorrowedContext {
-    BorrowedContext() {
-        const OwnCalls own;
-        int cards = 0;
-        cuda().DeviceGetCount(&cards);
-        if (cards == 1 && cuda().DevicePrimaryCtxRetain(&context, 0) == CUDA_SUCCESS)
-            cuda().CtxSetCurrent(context);
-    }
-    ~BorrowedContext() {
-        if (context == nullptr)
-            return;
-        const OwnCalls own;
-        cuda().CtxSetCurrent(nullptr);
-        cuda().DevicePrimaryCtxRelease(0);
-        InFlight::forgetUnlessActive(0);
-    }
-    BorrowedContext(const BorrowedContext&) = delete;
-    BorrowedContext& operator=(const BorrowedContext&) = delete;
-
-    CUcontext context = nullptr;
-};
-
 /// One call that queues work, from its beginning to its return.
 class OpenWork {
 public:
-    OpenWork(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call)
-        : shape_(shape), data_(data), call_(call), flight_(InFlight::of(call)) {}
+    OpenWork(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call, bool isTrial)
+        : shape_(shape), data_(data), call_(call), flight_(flightOf(call)), isTrial_(isTrial) {}
 
     std::uint32_t begin() {
         const Controls controls = controlsNow();
-        InFlight::Lock lock = flight_->lock();
-        lane_ = flight_->laneOf(call_);
+        Lock lock = flight_.lock();
+        lane_ = flight_.lanes.of(call_).get();
         const std::uint64_t key = identify();
         noteWorkBeforeWait(key);
-        const bool isFollowed = controls.chunk != Steering::kOff || controls.queued != Steering::kOff || isProving();
+        const bool isFollowed = controls.chunk != Steering::kOff || controls.queued != Steering::kOff || isTrial_;
         if (isFollowed && size_ > 0)
-            cost_ = flight_->costOf(key);
+            cost_ = flight_.costs.of(key);
 
         if (cost_ && wantsSplitting(controls.chunk))
             if (const std::uint32_t part = split(lock); part > 0)
                 return part;
         if (!entered_)
-            flight_->enter(lock, *lane_);
+            flight_.lanes.enter(lock, *lane_);
         entered_ = true;
         if (isFollowed)
             holdAndTime(lock);
@@ -79,42 +51,47 @@ public:
     void end(bool succeeded) {
         if (!entered_)
             return;
-        InFlight::Lock lock = flight_->lock();
+        Lock lock = flight_.lock();
         if (splitter_)
             splitter_->finish(lock, succeeded);
         else if (succeeded)
             addWhole(lock);
         else
-            flight_->spare(start_);
-        flight_->leave(*lane_, isAlone_);
+            flight_.cancelTiming(start_);
+        flight_.lanes.leave(*lane_, isAlone_);
     }
 
 private:
     /// Sets the size of work that can be timed, and returns what makes it the same work.
     std::uint64_t identify() {
-        std::array<std::uint64_t, 2> traits{call_.name, 0};
+        std::uint64_t what = call_.name;
         if (call_.call == TapCall::Launch) {
-            traits[0] = reinterpret_cast<std::uintptr_t>(AskedLaunch(shape_, data_, lane_->stream).asked.f);
+            what = wordAt(data_.functionParams,
+                          shape_.hasConfig ? offsetof(cuLaunchKernelEx_params, f) : offsetof(cuLaunchKernel_params, f));
             size_ = call_.amount;
         } else if (call_.call == TapCall::Graph) {
-            traits[0] = reinterpret_cast<std::uintptr_t>(
-                static_cast<const cuGraphLaunch_params*>(data_.functionParams)->hGraph);
+            what = wordAt(data_.functionParams, offsetof(cuGraphLaunch_params, hGraph));
             size_ = 1;
         } else if (call_.call == TapCall::AsyncCopy || call_.call == TapCall::Memset) {
             size_ = std::max<std::uint64_t>(wordAt(data_.functionParams, shape_.bytes), 1);
         }
-        traits[1] = std::bit_width(size_);
-        return hashOf(bytesOf(traits));
+        // A handle leaves its highest byte free.
+        return what ^ std::uint64_t{std::bit_width(size_)} << 56U;
     }
 
     [[nodiscard]] bool wantsSplitting(Nanos chunk) {
-        if (call_.call != TapCall::Launch || cost_->staysWhole || (chunk == Steering::kOff && !isProving()))
+        if (call_.call != TapCall::Launch || cost_->staysWhole || (chunk == Steering::kOff && !isTrial_))
             return false;
         // Its last launch may have ended since anyone looked.
         if (!cost_->isTrusted())
-            flight_->reap();
+            flight_.reap();
+        const bool isInDoubt = cost_->watchesArguments() && noteArguments();
         const std::optional<Nanos> expected = cost_->expected(size_);
-        return !expected || *expected > chunk || isProving();
+        return !expected || *expected > chunk || isInDoubt || isTrial_;
+    }
+
+    bool noteArguments() {
+        return cost_->noteArguments(AskedLaunch(shape_, data_, lane_->stream).hashOfArguments(cost_->parameters));
     }
 
     std::uint32_t leaveWhole(const SplitObstacle& obstacle, bool forGood) {
@@ -124,14 +101,14 @@ private:
         return 0;
     }
 
-    std::uint32_t split(InFlight::Lock& lock) {
+    std::uint32_t split(Lock& lock) {
         constexpr std::uint32_t kProofPart = 5;
         const AskedLaunch launch(shape_, data_, lane_->stream);
         if (!theTap().orders->makeTwins || proofHasFailed())
             return leaveWhole({Obstacle::Unproved}, true);
         if (const std::optional<Obstacle> obstacle = launch.obstacle())
             return leaveWhole({*obstacle}, false);
-        const std::uint32_t leastBlocks = isProving() ? kProofPart : multiprocessors();
+        const std::uint32_t leastBlocks = isTrial_ ? kProofPart : multiprocessors();
         if (size_ <= leastBlocks)
             return leaveWhole({Obstacle::FewBlocks}, false);
         const auto known = knownOf(data_.symbolName);
@@ -139,11 +116,8 @@ private:
             return leaveWhole(*obstacle, true);
 
         const auto& kernel = std::get<TwinnedKernel>(known);
-        // Behind work that may wait for this thread, the parts of a few launches would fill the queue.
-        constexpr std::size_t kMostMarksWhenStuck = 104;
-        flight_->reap();
-        if ((flight_->marks() > kMostMarksWhenStuck && flight_->isStuck(monotonicNow())) ||
-            (!cost_->twinIsLoaded && !drain(*flight_, lock, call_)))
+        if (!holdUntil(flight_, lock, call_, [&] { return Splitter::hasPlacesIn(*lane_); }) ||
+            (!cost_->twinIsLoaded && !drain(flight_, lock, call_)))
             return leaveWhole({Obstacle::HeldUp}, false);
         lock.unlock();
         const std::optional<TwinFunctions> functions = findTwin(launch.asked.f, kernel.twin);
@@ -153,13 +127,17 @@ private:
         cost_->twinIsLoaded = true;
         if (!fits)
             return leaveWhole({functions ? Obstacle::TwinUnfit : Obstacle::NoPtx}, !functions);
+        if (cost_->parameters.empty()) {
+            cost_->parameters = kernel.parameters;
+            noteArguments();
+        }
 
-        isAlone_ = flight_->enterToSplit(lock, *lane_);
+        isAlone_ = flight_.lanes.enterToSplit(lock, *lane_, theTap().orders->patience);
         entered_ = true;
         if (!isAlone_)
             return leaveWhole({Obstacle::HeldUp}, false);
         call_.subject = isRecorded() ? kernelNameFor(data_.symbolName) : 0;
-        splitter_ = std::make_unique<Splitter>(*flight_, *lane_, call_, cost_, *twin_, leastBlocks);
+        splitter_ = std::make_unique<Splitter>(flight_, *lane_, call_, cost_, *twin_, leastBlocks);
         const std::uint32_t part = splitter_->launchParts(lock);
         if (part == 0)
             splitter_.reset();
@@ -168,7 +146,7 @@ private:
         return part;
     }
 
-    bool listensToHost(InFlight::Lock& lock) {
+    bool listensToHost(Lock& lock) {
         if (call_.call != TapCall::Launch || size_ != 1)
             return false;
         if (!cost_->listensToHost) {
@@ -186,81 +164,94 @@ private:
         constexpr unsigned kMostAwaited = 16;
         if (listens_ || lane_->listeners == 0 || lane_->calls - lane_->callsAtListener >= kMostAwaited)
             return false;
-        flight_->reap();
+        flight_.reap();
         return lane_->listeners > 0;
     }
 
-    void holdAndTime(InFlight::Lock& lock) {
-        // Events take places in the queue too, and nothing may be there to keep it from filling.
-        constexpr std::size_t kMostTimed = 32;
+    void holdAndTime(Lock& lock) {
         const auto loadNow = [&] { return cost_ ? cost_->load(size_) : Load{.places = 1}; };
         listens_ = listensToHost(lock);
-        const bool went = flight_->holdUntil(lock, call_, [&] {
-            return flight_->hasRoomFor(loadNow()) || (mayBeAwaited() && flight_->hasTimeFor(loadNow().time));
+        holdUntil(flight_, lock, call_, [&] {
+            return flight_.hasRoomFor(loadNow()) || (mayBeAwaited() && flight_.hasTimeFor(loadNow().time));
         });
-        constexpr std::size_t kHarmlessMarks = 8;
-        mayAddEvents_ = went || lane_->marks.size() < kHarmlessMarks;
-        const bool isDue = mayAddEvents_ && cost_ && cost_->wantsTiming(size_, flight_->surprises());
+        const bool isDue = cost_ && cost_->wantsTiming(size_, flight_.surprises());
         if (isDue)
-            flight_->reap();
+            flight_.reap();
         load_ = loadNow();
-        if (isDue && lane_->marks.size() < kMostTimed)
-            start_ = flight_->record(lock, *lane_);
+        if (isDue && lane_->ownPlaces + kPlacesOfTiming <= kMostPlacesForTiming) {
+            cost_->beginTiming(flight_.surprises());
+            start_ = flight_.startTiming(lock, *lane_);
+        }
     }
 
-    void addWhole(InFlight::Lock& lock) {
-        load_.places += start_ != nullptr ? 2 : 0;
+    void addWhole(Lock& lock) {
+        const unsigned ownPlaces = start_ != nullptr ? kPlacesOfTiming : 0;
         const bool isOnlyPiece = lane_->unmarked.places == 0;
-        flight_->add(*lane_, load_);
-        if (start_ == nullptr && !(mayAddEvents_ && (listens_ || flight_->wantsMark(*lane_))))
+        flight_.add(*lane_, load_ + Load{.places = ownPlaces});
+        if (start_ == nullptr && !listens_ && !flight_.wantsMark(*lane_))
             return;
-        Mark mark{.start = start_, .patience = theTap().orders->patience, .cost = isOnlyPiece ? cost_ : nullptr};
+        Mark mark{.start = start_,
+                  .ownPlaces = ownPlaces,
+                  .patience = theTap().orders->patience,
+                  .cost = isOnlyPiece ? cost_ : nullptr};
         if (cost_ && cost_->outlastedPatience)
             mark.patience = 0ns;
         if (listens_) {
             ++lane_->listeners;
             lane_->callsAtListener = lane_->calls;
         }
-        mark.ended = [cost = cost_, size = size_, lane = lane_.get(), listens = listens_](std::optional<Took> took) {
+        mark.ended = [cost = cost_, size = size_, lane = lane_, listens = listens_](std::optional<Took> took) {
             lane->listeners -= listens ? 1 : 0;
             if (took)
                 cost->timed(size, took->own);
         };
-        flight_->mark(lock, *lane_, call_, std::move(mark));
+        flight_.mark(lock, *lane_, call_, std::move(mark));
     }
 
     const CallShape& shape_;
     const CUpti_CallbackData& data_; ///< Only for `begin`.
     TapEnter call_;
-    std::shared_ptr<InFlight> flight_;
-    InFlight::LanePointer lane_;
+    InFlight& flight_;
+    bool isTrial_;
+    Lane* lane_ = nullptr; ///< It stays while a call on it is open.
     std::shared_ptr<WorkCost> cost_;
     std::uint64_t size_ = 0;
     Load load_;
     CUevent start_ = nullptr;
     bool listens_ = false;
-    /// Few after a hold has given up: they could fill the queue behind a kernel that waits for this thread.
-    bool mayAddEvents_ = true;
     bool entered_ = false;
     bool isAlone_ = false;
     std::unique_ptr<TwinLaunch> twin_;
     std::unique_ptr<Splitter> splitter_;
 };
 
-thread_local OpenWork* open = nullptr;
+/// Not on the heap, and not an optional, whose destructor would run before the thread's last calls.
+struct OpenSlot {
+    OpenWork* work = nullptr;
+    alignas(OpenWork) std::array<std::byte, sizeof(OpenWork)> room{};
+};
+
+/// Inlined, it would be looked up again for each member that is touched.
+[[gnu::noinline]] OpenSlot& openSlot() {
+    static thread_local OpenSlot slot;
+    return slot;
+}
 
 } // namespace
 
 std::uint32_t beforeWork(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call) {
+    const bool isTrial = isProving();
     // The trial waits for the GPU, so it is best made before any work is queued.
-    if (theTap().orders->makeTwins && !isProving()) [[maybe_unused]]
+    if (theTap().orders->makeTwins && !isTrial) [[maybe_unused]]
         static const bool tried = !anyCaptureIsOpen() && splittingIsProved(data.context);
-    open = new OpenWork(shape, data, call);
-    return open->begin();
+    OpenSlot& slot = openSlot();
+    slot.work = new (slot.room.data()) OpenWork(shape, data, call, isTrial);
+    return slot.work->begin();
 }
 
 void afterWork(bool succeeded) {
-    if (const std::unique_ptr<OpenWork> work(std::exchange(open, nullptr)); work)
+    const auto destroy = [](OpenWork* work) { std::destroy_at(work); };
+    if (const std::unique_ptr<OpenWork, decltype(destroy)> work(std::exchange(openSlot().work, nullptr)); work)
         work->end(succeeded);
 }
 
@@ -268,32 +259,6 @@ void noteCapturedLaunch(const CUpti_CallbackData& data) {
     static Sightings told;
     if (isRecorded() && controlsNow().chunk != Steering::kOff && told.isNews(kernelNameFor(data.symbolName)))
         tellLeftWhole(data.symbolName, {Obstacle::Captured});
-}
-
-void beforeLoad(const CUpti_CallbackData& data, const TapEnter& call) {
-    // Every call that loads from memory has the image as its second parameter.
-    auto& parameters = *static_cast<cuModuleLoadData_params*>(const_cast<void*>(data.functionParams));
-    if (!theTap().orders->makeTwins || proofHasFailed())
-        return;
-    std::optional<BorrowedContext> borrowed;
-    parameters.image = imageToLoad(parameters.image, [&] {
-        if (anyCaptureIsOpen() && !isProving())
-            return false;
-        if (data.context == nullptr) {
-            if (borrowed.emplace().context == nullptr)
-                return false;
-            bool isIdle = true;
-            InFlight::withEach([&](InFlight& flight) {
-                flight.reap();
-                isIdle = isIdle && flight.load().places == 0;
-            });
-            return isIdle && splittingIsProved(borrowed->context);
-        }
-        const std::shared_ptr<InFlight> flight = InFlight::of(call);
-        if (InFlight::Lock lock = flight->lock(); !drain(*flight, lock, call))
-            return false;
-        return splittingIsProved(data.context);
-    });
 }
 
 } // namespace qs::tap

@@ -1,6 +1,6 @@
 #pragma once
 
-// The program's calls that queue work or load code. Each is held back, timed or split as the controls say.
+// The program's calls that queue work. Each is held back, timed or split as the controls say.
 
 #include "core/tap/call_table.hpp"
 #include "core/tap/tap.hpp"
@@ -14,8 +14,5 @@ void afterWork(bool succeeded);
 
 /// The launch only adds to a graph.
 void noteCapturedLaunch(const CUpti_CallbackData& data);
-
-/// May change the image.
-void beforeLoad(const CUpti_CallbackData& data, const TapEnter& call);
 
 } // namespace qs::tap

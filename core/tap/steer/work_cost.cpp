@@ -2,25 +2,9 @@
 
 namespace qs::tap {
 
-std::optional<Nanos> WorkCost::expected(std::uint64_t size) const {
-    return secondsEach_ ? std::optional(fromSeconds(*secondsEach_ * static_cast<double>(size))) : std::nullopt;
-}
-
-Load WorkCost::load(std::uint64_t size) const {
-    return {expected(size).value_or(0ns), kFullTrust / trust_};
-}
-
-bool WorkCost::wantsTiming(std::uint64_t size, std::uint64_t surprises) {
-    // Two events and reading them cost up to a thousandth of this.
-    constexpr Nanos kBetweenTimings = 25ms;
-    constexpr unsigned kMostUntimed = 512;
-    ++untimed_;
-    if (isTrusted() && surprises == surprises_ && untimed_ < kMostUntimed &&
-        untimed_ * expected(size).value_or(0ns) < kBetweenTimings)
-        return false;
+void WorkCost::beginTiming(std::uint64_t surprises) {
     untimed_ = 0;
     surprises_ = surprises;
-    return true;
 }
 
 void WorkCost::timed(std::uint64_t size, Nanos time) {
@@ -28,14 +12,34 @@ void WorkCost::timed(std::uint64_t size, Nanos time) {
     constexpr Nanos kNoise = 200us;
     constexpr double kFading = 0.8;
     const std::optional<Nanos> before = expected(size);
-    trust_ = before && time <= 2 * *before + kNoise ? std::min(4 * trust_, kFullTrust) : 2;
-    secondsEach_ = std::max(toSeconds(time) / static_cast<double>(size), kFading * secondsEach_.value_or(0));
+    const bool isAsBefore = before && time <= 2 * *before + kNoise;
+    trust_ = isAsBefore ? std::min(4 * trust_, kFullTrust) : 2;
+    doubts_ = !isAsBefore && time > target_ ? 0 : doubts_;
+    nanosEach_ =
+        std::max(static_cast<double>(time.count()) / static_cast<double>(size), kFading * nanosEach_.value_or(0));
+}
+
+bool WorkCost::noteArguments(std::uint64_t hash) {
+    if (std::exchange(arguments_, hash).value_or(hash) == hash)
+        return false;
+    ++doubts_;
+    pacer_ = nullptr;
+    return true;
 }
 
 std::shared_ptr<queuescope::Pacer> WorkCost::pacer(Nanos target, std::uint64_t leastBlocks) {
-    if (std::exchange(target_, target) != target)
+    if (std::exchange(target_, target) != target || !pacer_)
         pacer_ = std::make_shared<queuescope::Pacer>(target, queuescope::SizeLimits{.multiple = leastBlocks});
     return pacer_;
+}
+
+const std::shared_ptr<WorkCost>& WorkCosts::of(std::uint64_t key) {
+    // A program may make a new graph for each step.
+    constexpr std::size_t kMostCosts = 1 << 16;
+    if (byKey_.size() >= kMostCosts)
+        byKey_.clear();
+    std::shared_ptr<WorkCost>& cost = byKey_[key];
+    return cost ? cost : cost = std::make_shared<WorkCost>();
 }
 
 } // namespace qs::tap

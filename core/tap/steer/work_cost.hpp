@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/gpu/ptx/twins.hpp"
 #include "core/model/steered_kernels.hpp"
 
 #include <queuescope/pacer.hpp>
@@ -7,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 
 namespace qs::tap {
 
@@ -23,13 +25,29 @@ struct Load {
 class WorkCost {
 public:
     /// Empty until it has been timed.
-    [[nodiscard]] std::optional<Nanos> expected(std::uint64_t size) const;
+    [[nodiscard]] std::optional<Nanos> expected(std::uint64_t size) const {
+        return nanosEach_ ? std::optional(timeFor(size)) : std::nullopt;
+    }
     /// Work whose time is new or has jumped takes many places, so that little of it is in flight.
-    [[nodiscard]] Load load(std::uint64_t size) const;
+    [[nodiscard]] Load load(std::uint64_t size) const { return {timeFor(size), kFullTrust / trust_}; }
     [[nodiscard]] bool isTrusted() const { return trust_ == kFullTrust; }
     /// Counts a launch, and returns whether to time it. `surprises` rises whenever a wait took too long.
-    bool wantsTiming(std::uint64_t size, std::uint64_t surprises);
+    bool wantsTiming(std::uint64_t size, std::uint64_t surprises) {
+        // Two events and reading them cost up to a thousandth of this.
+        constexpr Nanos kBetweenTimings = 25ms;
+        constexpr unsigned kMostUntimed = 512;
+        untimed_ = std::min(untimed_ + 1, kMostUntimed);
+        return !isTrusted() || surprises != surprises_ || untimed_ == kMostUntimed ||
+               untimed_ * timeFor(size) >= kBetweenTimings;
+    }
+    void beginTiming(std::uint64_t surprises);
     void timed(std::uint64_t size, Nanos time);
+
+    /// A warm-up often has the grid of the real launch, and a small count for an argument. So a kernel's first few
+    /// changes of arguments put its cost in doubt, and so do the next few whenever it has turned long.
+    [[nodiscard]] bool watchesArguments() const { return !parameters.empty() && doubts_ < kMostDoubts; }
+    /// Returns whether they put it in doubt. The pacer then starts small again.
+    bool noteArguments(std::uint64_t hash);
 
     /// A new target gets a new pacer, which starts small.
     std::shared_ptr<queuescope::Pacer> pacer(Nanos target, std::uint64_t leastBlocks);
@@ -39,17 +57,38 @@ public:
     std::optional<bool> listensToHost;
     bool staysWhole = false;
     bool twinIsLoaded = false;
+    std::vector<ParameterPlace> parameters; ///< Once it is known that it can be split.
     std::optional<Obstacle> toldObstacle;
 
 private:
     static constexpr unsigned kFullTrust = 256;
+    /// Each can cost as much as a few more launches, and many kernels get new arguments every time.
+    static constexpr unsigned kMostDoubts = 3;
 
-    std::optional<double> secondsEach_;
+    /// Sizes are within a factor of two of one that ran, so this cannot overflow.
+    [[nodiscard]] Nanos timeFor(std::uint64_t size) const {
+        return Nanos(static_cast<Nanos::rep>(nanosEach_.value_or(0) * static_cast<double>(size)));
+    }
+
+    std::optional<double> nanosEach_;
     unsigned trust_ = 1;
     unsigned untimed_ = 0;
+    unsigned doubts_ = 0;
+    std::optional<std::uint64_t> arguments_;
     std::uint64_t surprises_ = 0;
     std::shared_ptr<queuescope::Pacer> pacer_;
     Nanos target_{};
+};
+
+/// A context's, by what makes work the same. A mark may keep one that has been dropped.
+class WorkCosts {
+public:
+    const std::shared_ptr<WorkCost>& of(std::uint64_t key);
+    /// A kernel's handle may be used again for another.
+    void clear() { byKey_ = {}; }
+
+private:
+    std::unordered_map<std::uint64_t, std::shared_ptr<WorkCost>> byKey_;
 };
 
 } // namespace qs::tap
