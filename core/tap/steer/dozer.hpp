@@ -25,7 +25,7 @@ public:
     /// The work ended between these two times after the wait began.
     void ended(Nanos lastBusy, Nanos firstDone) {
         const Nanos expected = usual();
-        const bool isAsUsual = std::chrono::abs(lastBusy - expected) <= kLeastMargin + expected / 50;
+        const bool isAsUsual = std::chrono::abs(lastBusy - expected) <= expected / 8;
         steadyWaits_ = isAsUsual ? std::min(steadyWaits_ + 1, kSteady) : std::min<std::int64_t>(steadyWaits_, 0);
         const bool overslept = firstDone - lastBusy > kLeastMargin && lastBusy < expected;
         // It may have ended a little early or very early, so each such wait in a row takes twice as much off.
