@@ -25,8 +25,6 @@ public:
     /// The work ended between these two times after the wait began.
     void ended(Nanos lastBusy, Nanos firstDone) {
         const Nanos expected = usual();
-        const bool isAsUsual = std::chrono::abs(lastBusy - expected) <= expected / 8;
-        steadyWaits_ = isAsUsual ? std::min(steadyWaits_ + 1, kSteady) : std::min<std::int64_t>(steadyWaits_, 0);
         const bool overslept = firstDone - lastBusy > kLeastMargin && lastBusy < expected;
         // It may have ended a little early or very early, so each such wait in a row takes twice as much off.
         cut_ = overslept ? std::max(2 * cut_, expected / 64) : 0ns;
@@ -34,28 +32,37 @@ public:
             std::exchange(last_, overslept ? std::max(std::min(expected, firstDone) - cut_, lastBusy) : lastBusy);
     }
 
-    /// Whether the last stretch may be left to the program's own call, which sees the end some microseconds sooner but
-    /// cannot be put to sleep again.
-    [[nodiscard]] bool mayLeaveToCall() const { return steadyWaits_ == kSteady && usual() >= 500us && usual() <= 5ms; }
-
-    /// After a call that spun on for long, a hundred times as much waiting passes before the next is left to spin.
-    void endedInCall(Nanos took) {
-        const std::int64_t penalty = took > 2 * usual() ? 100 * (took / std::max<Nanos>(usual(), 1us)) : 0;
-        ended(took, took);
-        steadyWaits_ -= penalty;
-    }
-
     /// For a wait whose end is not known. It lengthens that by a thirtieth at most.
     static Nanos backOff(Nanos elapsed) { return std::clamp<Nanos>(elapsed / 32, 30us, 2ms); }
 
 private:
-    static constexpr Nanos kLeastMargin = 40us;
-    static constexpr std::int64_t kSteady = 8;
+    static constexpr Nanos kLeastMargin = 25us;
 
     Nanos last_{};
     Nanos beforeLast_{};
     Nanos cut_{};
-    std::int64_t steadyWaits_ = 0;
+};
+
+/// Decides whether a thread sleeps in naps. A core that idles for longer loses its caches, and the program's next
+/// launch then takes up to 40 µs more.
+class Napper {
+public:
+    /// With its lateness, under the 200 µs after which a virtual machine's host takes the core away.
+    static constexpr Nanos kNap = 120us;
+
+    [[nodiscard]] bool suits(Nanos usualWait, Nanos lateness) const {
+        // After a longer wait, cold caches cost under 1% of the speed.
+        constexpr Nanos kLongestWait = 4ms;
+        return usualWait <= kLongestWait && lateness < kNap && credit_ >= 0ns;
+    }
+
+    /// Where naps take more than a twentieth of a core, they are given up for good.
+    void napped(Nanos wall, Nanos cpu) { credit_ = std::min(credit_ + wall / 20 - cpu, kMostCredit); }
+
+private:
+    static constexpr Nanos kMostCredit = 2ms;
+
+    Nanos credit_ = kMostCredit;
 };
 
 } // namespace qs::tap

@@ -23,7 +23,7 @@ std::atomic<std::uint32_t> graphLaunches = 0;
 
 struct Sleeper {
     std::array<Dozer, 61> dozers{};
-    Dozer* leftToCall = nullptr;
+    Napper napper;
     std::uint64_t lastWork = 0;
     Nanos lateness = 50us;
     std::uint64_t sleptBefore = 0; ///< The stream or event of a polling loop.
@@ -35,13 +35,20 @@ bool sleeps(SteeredSync sync) {
     return sync == SteeredSync::Blocking || sync == SteeredSync::Poll || sync == SteeredSync::Predictive;
 }
 
-bool isPlainWait(TapCall call) {
-    return call == TapCall::DeviceWait || call == TapCall::StreamWait;
+void napUntil(Nanos due) {
+    const Nanos began = monotonicNow();
+    const Nanos cpuBefore = threadCpuTime().value_or(0ns);
+    for (Nanos now = began; now < due; now = monotonicNow())
+        preciseSleep(std::min(due - now, Napper::kNap));
+    sleeper.napper.napped(monotonicNow() - began, threadCpuTime().value_or(0ns) - cpuBefore);
 }
 
-void sleepFor(Nanos time) {
+void sleepFor(Nanos time, Nanos usualWait) {
     const Nanos due = monotonicNow() + time;
-    preciseSleep(time);
+    if (time > Napper::kNap && sleeper.napper.suits(usualWait, sleeper.lateness))
+        napUntil(due);
+    else
+        preciseSleep(time);
     // It settles where one sleep in five is later.
     const bool later = monotonicNow() - due > sleeper.lateness;
     sleeper.lateness = std::clamp<Nanos>(scaled(sleeper.lateness, later ? 1.12 : 0.97), 5us, 2ms);
@@ -60,14 +67,10 @@ void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()
         const SteeredSync sync = controlsNow().sync;
         if (!sleeps(sync) || lastBusy >= patience)
             return;
-        if (sync != SteeredSync::Predictive) {
+        if (sync != SteeredSync::Predictive)
             preciseSleep(sync == SteeredSync::Poll ? kPollSleep : Dozer::backOff(lastBusy));
-        } else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness); time > 0ns) {
-            sleepFor(time);
-        } else if (dozer.mayLeaveToCall() && isPlainWait(call.call)) {
-            sleeper.leftToCall = &dozer;
-            return;
-        }
+        else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness); time > 0ns)
+            sleepFor(time, std::max(dozer.usual(), lastBusy));
     }
     dozer.ended(lastBusy, monotonicNow() - began);
 }
@@ -150,7 +153,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
     if (sync == SteeredSync::Blocking && flight.ownFlags)
         return expected;
 
-    const bool isAsked = isPlainWait(call.call);
+    const bool isAsked = call.call == TapCall::DeviceWait || call.call == TapCall::StreamWait;
     if (!isAsked && !hidesWait(shape, data))
         return expected;
     const bool isOfDevice = call.call == TapCall::DeviceWait || call.call == TapCall::MayWait;
@@ -161,8 +164,6 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
 }
 
 void afterWait(const TapEnter& call, Nanos took, Nanos expected) {
-    if (Dozer* dozer = std::exchange(sleeper.leftToCall, nullptr))
-        dozer->endedInCall(took);
     InFlight& flight = flightOf(call);
     const Lock lock = flight.lock();
     flight.noteWait(took, expected);

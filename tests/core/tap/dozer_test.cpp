@@ -24,15 +24,13 @@ Cost costOf(const std::function<Nanos(int)>& workOf) {
         const Nanos ends = workOf(wait);
         Nanos now{};
         Nanos lastBusy{};
-        bool leftToCall = false;
         while (now < ends) {
             lastBusy = now;
-            const Nanos sleep = leftToCall ? 0ns : dozer.sleepAt(now, 64us);
-            leftToCall |= sleep == 0ns && dozer.mayLeaveToCall();
+            const Nanos sleep = dozer.sleepAt(now, 64us);
             now += sleep > 0ns ? sleep + 1us * static_cast<int>(40 + random() % 31) : 2us;
             cpu += sleep > 0ns ? 15us : 2us;
         }
-        leftToCall ? dozer.endedInCall(now) : dozer.ended(lastBusy, now);
+        dozer.ended(lastBusy, now);
         work += ends;
         wall += now;
     }
@@ -49,9 +47,8 @@ TEST(Dozer, ASteadyWaitKeepsItsSpeedForLittleCpu) {
     }
 }
 
-TEST(Dozer, OnlyTheFirstOfSeveralStallsIsSpunThrough) {
-    const Cost cost = costOf([](int wait) { return wait % 50 == 49 ? Nanos(1s) : Nanos(2ms); });
-    EXPECT_NEAR(cost.cpu, 0.11, 0.03) << "one stall is an eleventh of the time";
+TEST(Dozer, AStallAmongSteadyWaitsIsSleptThrough) {
+    EXPECT_LT(costOf([](int wait) { return wait % 50 == 49 ? Nanos(1s) : Nanos(2ms); }).cpu, 0.03);
 }
 
 TEST(Dozer, AWaitThatChangesCostsLittleSpeed) {
@@ -59,6 +56,19 @@ TEST(Dozer, AWaitThatChangesCostsLittleSpeed) {
     EXPECT_GT(costOf([](int wait) { return wait < 5 ? Nanos(20ms) : Nanos(200us); }).speed, 0.93);
     EXPECT_GT(costOf([](int wait) { return 1ms * (1 + wait * 37 % 50); }).speed, 0.95);
     EXPECT_EQ(costOf([](int) { return 20us; }).speed, 1);
+}
+
+TEST(Napper, NapsOnlyThroughShortWaitsWhereNapsAreShortAndCheap) {
+    const auto napsAfter = [](Nanos cpuEach) {
+        tap::Napper napper;
+        for (int wait = 0; wait < 50; ++wait)
+            napper.napped(2ms, wait == 10 ? 1ms : cpuEach);
+        return napper.suits(2ms, 55us);
+    };
+    EXPECT_TRUE(napsAfter(50us)) << "one interruption does not end them";
+    EXPECT_FALSE(napsAfter(200us));
+    EXPECT_FALSE(tap::Napper().suits(20ms, 55us));
+    EXPECT_FALSE(tap::Napper().suits(2ms, 500us)) << "as with the timers of Windows";
 }
 
 } // namespace qs::test
