@@ -202,8 +202,9 @@ void tracersBench() {
     for (const Loop& loop : kLoops)
         loops.emplace_back(loop.label);
     compare({QCoreApplication::applicationFilePath(), "--bare-loops"}, loops, 5);
+    // Its speed differs by a twentieth from one process to the next, and by more if it may use any core.
     if (QProcess::execute("python3", {"-c", "import torch"}) == 0)
-        compare({"python3", bin + "/programs/torch_jobs.py", "generate"}, {"PyTorch"}, 3);
+        compare({"taskset", "-c", "0-3", "python3", bin + "/programs/torch_jobs.py", "generate"}, {"PyTorch"}, 9);
 }
 
 } // namespace qs::bench

@@ -30,6 +30,11 @@ TEST_F(SteeringOnGpu, ReleasesAKernelThatWaitsForTheHost) {
         EXPECT_EQ(exitCodeOfProgram(steer(options, "steered", "handshake 1000")), 0) << options;
 }
 
+TEST_F(SteeringOnGpu, ReleasesAKernelThatWaitsForAnotherStream) {
+    for (const char* options : {"--limit 2s", "--chunk 1us"})
+        EXPECT_EQ(exitCodeOfProgram(steer(options, "steered", "across-streams")), 0) << options;
+}
+
 TEST_F(SteeringOnGpu, SplitsAKernelThatWasWarmedUpOnTheSameGrid) {
     for (const char* arguments : {"warmed-up 1000", "behind-whole 3000"}) {
         const Finished run = steer("--limit 2s", "steered", arguments);

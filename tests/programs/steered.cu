@@ -337,6 +337,32 @@ bool turnsLong(bool waitsForEach) {
     return job.isRight();
 }
 
+/// A kernel waits for the last block of a later launch in another stream, and a third stream waits for that kernel.
+bool acrossStreams(unsigned millis) {
+    constexpr Micros kGivesUp = 10'000'000;
+    Job warmUp(KERNEL(paint), kWave, 1);
+    Job waiter(KERNEL(awaitHost), 1, kGivesUp);
+    Job releaser(KERNEL(paint), dim3(kWave, millis), 1000);
+    Job follower(KERNEL(paint), dim3(kWave, millis), 1000);
+    const std::array streams{newStream(), newStream(), newStream()};
+    cudaEvent_t released = newEvent(cudaEventDisableTiming);
+    warmUp.launch();
+    cudaDeviceSynchronize();
+    waiter.counts = &releaser.counts[releaser.blocks() - 1];
+    *waiter.counts = ~0U - 1;
+
+    const auto began = std::chrono::steady_clock::now();
+    waiter.launch(streams[0], 1);
+    cudaEventRecord(released, streams[0]);
+    cudaStreamWaitEvent(streams[1], released, 0);
+    follower.launch(streams[1]);
+    releaser.launch(streams[2]);
+    const bool inTime =
+        follower.isRight() && std::chrono::steady_clock::now() - began < std::chrono::microseconds(kGivesUp);
+    *waiter.counts -= ~0U - 1;
+    return inTime && releaser.isRight();
+}
+
 /// A kernel waits until the host has made that many launches behind it, and as many beside it.
 bool handshake(unsigned launches) {
 #ifdef STAND_IN
@@ -394,6 +420,7 @@ int main(int argc, char** argv) {
         {"behind-whole", behindWhole},
         {"warmed-up", warmedUp},
         {"turns-long", [](unsigned waitsForEach) { return turnsLong(waitsForEach != 0); }},
+        {"across-streams", acrossStreams},
         {"handshake", handshake},
     };
     const auto program = programs.find(argc > 1 ? argv[1] : "");

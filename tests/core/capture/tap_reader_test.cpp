@@ -107,6 +107,14 @@ TEST(Tap, ThreadsStreamsAndGraphsAreCountedAndASlowerCardIsJudged) {
     EXPECT_EQ(judgeRun(decoded(captured("mixed"), 100)).verdict, Verdict::AtRisk);
 }
 
+TEST(Tap, GraphsThatShowNoWorkAreNotTakenForEmpty) {
+    Capture capture = captured("mixed");
+    std::erase_if(capture, [](const auto& record) {
+        return record.first == RecordType::TapWork && Record{record.first, record.second}.as<TapWork>().graph != 0;
+    });
+    EXPECT_THAT(sentenceOf(judgeRun(decoded(capture))), HasSubstr("launches of graphs was reported"));
+}
+
 TEST(Tap, EachPartOfASplitLaunchGetsItsOwnKernel) {
     const qs::Run run = decoded(captured("split"));
     const Figures& figures = run.segments.at(0).figures;
