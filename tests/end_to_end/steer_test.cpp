@@ -155,34 +155,30 @@ TEST_F(Steered, PartsDoNotFillTheQueueBehindAKernelThatWaitsForTheHost) {
         EXPECT_EQ(exitCodeOfProgram(steered(options, "handshake 1000")), 0) << options;
 }
 
-TEST_F(Steered, ALaunchBehindALongOneIsSplitThoughItsHoldGivesUp) {
-    const Finished run = steered("--limit 2s", "behind-whole 3000");
-    EXPECT_EQ(exitCodeOfProgram(run), 0);
-    EXPECT_GE(run.json()["watch"]["steered"]["holds_given_up"].toInt(), 1);
-    EXPECT_LT(worstMicrosOf(run, "paint"), 500'000);
+TEST_F(Steered, AKernelThatAnArgumentTurnsLongIsSplitAtOnce) {
+    expectWarmUpsMisleadNoOne(kProgram);
 }
 
-TEST_F(Steered, AKernelThatAnArgumentTurnsLongIsSplitAtOnce) {
-    letWatchdogReset();
-    const Finished run = steered("--limit 2s", "warmed-up 2200");
+TEST_F(Steered, AShortKernelWhoseArgumentsKeepStillIsNotSplitAgain) {
+    const Finished run = steered("--limit 2s", "s.L.s." + std::string(100, 's'));
     EXPECT_EQ(exitCodeOfProgram(run), 0);
-    EXPECT_EQ(run.text("verdict"), "safe");
-    EXPECT_LT(worstMicrosOf(run, "paint"), 200'000);
-    EXPECT_LE(steeredKernel(run, "paint")["split_launches"].toInt(), 60) << "most of the 180 short ones stay whole";
+    EXPECT_LE(steeredKernel(run, "paint")["split_launches"].toInt(), 15);
 }
 
 TEST_F(Steered, AKernelThatTurnsLongUnannouncedIsSplitOnceItHasBeenTimed) {
-    const auto longLaunches = [](const std::string& arguments) {
-        EXPECT_EQ(exitCodeOfProgram(steered("--chunk 20ms --queued 50ms --force --csv a.csv", arguments)), 0);
+    const auto longLaunches = [](const std::string& queued, const std::string& name) {
+        EXPECT_EQ(exitCodeOfProgram(steered("--chunk 30ms --force --csv a.csv --queued " + queued, name)), 0);
         const Csv csv(scratch("a.csv"));
         int count = 0;
         for (std::size_t row = 0; row < csv.rows.size(); ++row)
             count += csv.number(row, "gpu_us") > 50'000 ? 1 : 0;
         return count;
     };
-    EXPECT_THAT(longLaunches("turns-long 1"), testing::AllOf(testing::Ge(1), testing::Le(2)));
+    const auto upTo = [](int most) { return testing::AllOf(testing::Ge(1), testing::Le(most)); };
+    EXPECT_THAT(longLaunches("50ms", "turns-long-awaited"), upTo(2));
     // Ten fit under the bound while they pass for short, and one in five is timed.
-    EXPECT_THAT(longLaunches("turns-long 0"), testing::AllOf(testing::Ge(1), testing::Le(16)));
+    EXPECT_THAT(longLaunches("50ms", "turns-long"), upTo(16));
+    EXPECT_THAT(longLaunches("200ms", "turns-long-beside-other"), upTo(30)) << "the other takes the places for timing";
 }
 
 TEST_F(Steered, NothingIsSplitOnADriverThatIgnoresChanges) {

@@ -36,11 +36,7 @@ TEST_F(SteeringOnGpu, ReleasesAKernelThatWaitsForAnotherStream) {
 }
 
 TEST_F(SteeringOnGpu, SplitsAKernelThatWasWarmedUpOnTheSameGrid) {
-    for (const char* arguments : {"warmed-up 1000", "behind-whole 3000"}) {
-        const Finished run = steer("--limit 2s", "steered", arguments);
-        EXPECT_EQ(exitCodeOfProgram(run), 0) << arguments;
-        EXPECT_LT(worstMicrosOf(run, "paint"), 500'000) << arguments;
-    }
+    expectWarmUpsMisleadNoOne("steered");
 }
 
 TEST_F(SteeringOnGpu, DoesNotDelayAKernelThatWaitsForAFewLaunches) {

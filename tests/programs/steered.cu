@@ -1,6 +1,6 @@
-// Programs to steer: steered NAME [N]. Every block adds one to a count of its own, and a program exits with 0 only if
-// all counts are right and CUDA gave it the errors that it expects. Their kernels take their arguments in the order
-// that tests/stand_in/kernels.hpp reads them.
+// Programs to steer: steered NAME [N], where NAME may be the steps of `inTurn`. Every block adds one to a count of its
+// own, and a program exits with 0 only if all counts are right and CUDA gave it the errors that it expects. Their
+// kernels take their arguments in the order that tests/stand_in/kernels.hpp reads them.
 
 #include "tests/programs/fault_tools.hpp"
 
@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -300,41 +301,38 @@ bool timedBehindDelay(unsigned /*unused*/) {
     return timed.isRight();
 }
 
-/// A long kernel that cannot be split is followed at once by a longer one, which was warmed up on the same grid.
-bool behindWhole(unsigned millis) {
+/// The launches of one kernel on one grid, a letter for each: s is short, and L takes that many milliseconds. W is a
+/// kernel of 700 ms that cannot be split, and a full stop waits.
+bool inTurn(const std::string& steps, unsigned millis) {
     Job whole(KERNEL(awaitHost), 1, 700'000);
-    Job warmUp(KERNEL(paint), dim3(kWave, millis), 1);
-    Job split(KERNEL(paint), dim3(kWave, millis), 1000);
-    warmUp.launch();
-    cudaDeviceSynchronize();
-    whole.launch(nullptr, 1);
-    split.launch();
-    return split.isRight();
-}
-
-/// A short kernel is launched many times. Then one argument makes it take that many milliseconds.
-bool warmedUp(unsigned millis) {
     Job job(KERNEL(paint), dim3(kWave, 500), 1);
-    for (int round = 0; round < 3; ++round) {
-        job.setBlockTime(1);
-        for (int launch = 0; launch < 60; ++launch, cudaDeviceSynchronize())
+    for (const char step : steps) {
+        job.setBlockTime(step == 'L' ? Micros{2} * millis : 1);
+        if (step == '.')
+            cudaDeviceSynchronize();
+        else if (step == 'W')
+            whole.launch(nullptr, 1);
+        else
             job.launch();
-        job.setBlockTime(Micros{2} * millis);
-        job.launch();
     }
     return job.isRight();
 }
 
-/// Its arguments change at every launch, so nothing shows that the last 40 take ten times as long.
-bool turnsLong(bool waitsForEach) {
+/// Its arguments change at every launch, so nothing shows that the last 60 take ten times as long.
+bool turnsLong(const std::function<void()>& between) {
     Job job(KERNEL(paint), dim3(kWave, 10), 500);
-    for (unsigned launch = 0; launch < 80; ++launch) {
+    for (unsigned launch = 0; launch < 100; ++launch) {
         job.setBlockTime((launch < 40 ? 500 : 5000) + launch);
         job.launch();
-        if (waitsForEach)
-            cudaDeviceSynchronize();
+        between();
     }
     return job.isRight();
+}
+
+/// The other kernel is long enough to be due for timing at each launch.
+bool turnsLongBesideOther(unsigned /*unused*/) {
+    Job other(KERNEL(gather), 2, 26'000);
+    return turnsLong([&] { other.launch(); });
 }
 
 /// A kernel waits for the last block of a later launch in another stream, and a third stream waits for that kernel.
@@ -417,16 +415,18 @@ int main(int argc, char** argv) {
         {"overtaken", overtaken},
         {"lists-kernels", listsKernels},
         {"timed-behind-delay", timedBehindDelay},
-        {"behind-whole", behindWhole},
-        {"warmed-up", warmedUp},
-        {"turns-long", [](unsigned waitsForEach) { return turnsLong(waitsForEach != 0); }},
+        {"turns-long", [](unsigned /*unused*/) { return turnsLong([] {}); }},
+        {"turns-long-awaited", [](unsigned /*unused*/) { return turnsLong(cudaDeviceSynchronize); }},
+        {"turns-long-beside-other", turnsLongBesideOther},
         {"across-streams", acrossStreams},
         {"handshake", handshake},
     };
-    const auto program = programs.find(argc > 1 ? argv[1] : "");
-    if (program == programs.end())
+    const std::string name = argc > 1 ? argv[1] : "";
+    const auto program = programs.find(name);
+    if (program == programs.end() && name.find_first_not_of("sLW.") != std::string::npos)
         return 2;
-    const bool right = program->second(argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : 300);
+    const unsigned number = argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : 300;
+    const bool right = program != programs.end() ? program->second(number) : inTurn(name, number);
     // For a program that a shortcut started, whose exit code no one sees.
     if (std::FILE* file = argc > 3 && right ? std::fopen(argv[3], "w") : nullptr)
         std::fclose(file);

@@ -45,10 +45,6 @@ QJsonValue steeredKernel(const Finished& run, const std::string& name) {
     return kernelAmong(run.json()["watch"]["steered"]["kernels"], name);
 }
 
-double worstMicrosOf(const Finished& run, const std::string& kernel) {
-    return kernelAmong(run.segment()["kernels"], kernel)["worst_us"].toDouble(INFINITY);
-}
-
 int exitCodeOfProgram(const Finished& run) {
     return run.json()["watch"]["exit_code"].toInt(-1);
 }
@@ -72,6 +68,14 @@ void expectRightSteering(const char* program, const SteeredCase& each, const std
     }
     EXPECT_GT(kernel["parts"].toInt(), 2) << run.out;
     EXPECT_EQ(kernel["in_order"].toBool(), each.inOrder);
+}
+
+void expectWarmUpsMisleadNoOne(const char* program) {
+    for (const char* steps : {"s.s.s.s.s.s.s.s.L", "s.LL", "s.s.s.L.s.s.s.L.s.s.s.L", "Ws.L", "s.WLL"}) {
+        const Finished run = steer("--limit 2s", program, steps + std::string(" 1000"));
+        EXPECT_EQ(exitCodeOfProgram(run), 0) << steps;
+        EXPECT_LT(kernelAmong(run.segment()["kernels"], "paint")["worst_us"].toDouble(INFINITY), 400'000) << steps;
+    }
 }
 
 } // namespace qs::test

@@ -20,10 +20,10 @@ std::vector<SteeredCase> steeredCases();
 Finished steer(const std::string& options, const char* program, const std::string& arguments);
 /// Its entry in `watch.steered.kernels`.
 QJsonValue steeredKernel(const Finished& run, const std::string& name);
-/// Its longest launch or part.
-double worstMicrosOf(const Finished& run, const std::string& kernel);
 int exitCodeOfProgram(const Finished& run);
 
 void expectRightSteering(const char* program, const SteeredCase& each, const std::string& chunk);
+/// A long launch is split, whatever short ones of the same kernel and grid, or long ones of another, came before it.
+void expectWarmUpsMisleadNoOne(const char* program);
 
 } // namespace qs::test

@@ -9,7 +9,7 @@ namespace {
 struct Context {
     std::uint32_t number = 0;
     CUcontext handle = nullptr;
-    CUdevice device = 0;
+    std::optional<CUdevice> primaryOf;
     InFlight flight;
 };
 
@@ -27,6 +27,23 @@ Contexts& contexts() {
 /// Most programs have one context, and each of their launches finds it here without a lock.
 std::atomic<Context*> latest = nullptr;
 
+bool hasPrimaryContext(CUdevice device) {
+    unsigned flags = 0;
+    int active = 0;
+    return cuda().DevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active != 0;
+}
+
+/// The card whose primary context the current one is, if any.
+std::optional<CUdevice> deviceIfPrimary(CUcontext current) {
+    CUdevice device = 0;
+    CUcontext primary = nullptr;
+    if (cuda().CtxGetDevice(&device) != CUDA_SUCCESS || !hasPrimaryContext(device) ||
+        cuda().DevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
+        return std::nullopt;
+    cuda().DevicePrimaryCtxRelease(device);
+    return primary == current ? std::optional(device) : std::nullopt;
+}
+
 InFlight& findOrAdd(std::uint32_t number) {
     const std::scoped_lock lock(contexts().mutex);
     std::list<Context>& living = contexts().living;
@@ -36,7 +53,7 @@ InFlight& findOrAdd(std::uint32_t number) {
         known = living.emplace(known);
         known->number = number;
         cuda().CtxGetCurrent(&known->handle);
-        cuda().CtxGetDevice(&known->device);
+        known->primaryOf = deviceIfPrimary(known->handle);
     }
     latest = &*known;
     return known->flight;
@@ -75,16 +92,13 @@ void forgetContext(CUcontext context) {
     forgetIf([&](const Context& it) { return it.handle == context; });
 }
 
-void forgetDevice(CUdevice device) {
-    forgetIf([&](const Context& it) { return it.device == device; });
+void forgetPrimaryContext(CUdevice device) {
+    forgetIf([&](const Context& it) { return it.primaryOf == device; });
 }
 
 void forgetUnlessActive(CUdevice device) {
-    const OwnCalls own;
-    unsigned flags = 0;
-    int active = 0;
-    if (cuda().DevicePrimaryCtxGetState(device, &flags, &active) != CUDA_SUCCESS || active == 0)
-        forgetDevice(device);
+    if (const OwnCalls own; !hasPrimaryContext(device))
+        forgetPrimaryContext(device);
 }
 
 } // namespace qs::tap

@@ -11,7 +11,7 @@ void withEachFlight(const std::function<void(InFlight&)>& use);
 
 /// After a context has been destroyed, and its events with it.
 void forgetContext(CUcontext context);
-void forgetDevice(CUdevice device);
+void forgetPrimaryContext(CUdevice device);
 /// After a release, which destroys the card's primary context only if it was the last.
 void forgetUnlessActive(CUdevice device);
 

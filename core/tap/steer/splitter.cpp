@@ -19,7 +19,8 @@ void keepPartsInTheirStream() {
 
 Splitter::Splitter(InFlight& flight, Lane& lane, const TapEnter& call, std::shared_ptr<WorkCost> cost, TwinLaunch& twin,
                    std::uint32_t leastBlocks)
-    : flight_(flight), lane_(lane), call_(call), cost_(std::move(cost)), twin_(twin), leastBlocks_(leastBlocks) {
+    : flight_(flight), lane_(lane), call_(call), cost_(std::move(cost)), twin_(twin), leastBlocks_(leastBlocks),
+      version_(cost_->version()) {
     progress_->told = {.name = call.subject, .inOrder = twin.isInOrder() ? 1U : 0U};
 }
 
@@ -42,7 +43,9 @@ std::uint32_t Splitter::mostUnpaced() const {
     constexpr std::uint32_t kOnceRunning = 64;
     if (progress_->lastBlocks > 0)
         return kOnceRunning;
-    return kMostOwnPlaces - std::min(lane_.ownPlaces + kPlacesOfTiming, kMostOwnPlaces - 1);
+    // This leaves some for the next launch.
+    constexpr std::uint32_t kOfOneLaunch = 6;
+    return std::min(kOfOneLaunch, kMostOwnPlaces - std::min(lane_.ownPlaces + kPlacesOfTiming, kMostOwnPlaces - 1));
 }
 
 Splitter::Part Splitter::nextPart(bool paced) const {
@@ -110,7 +113,7 @@ void Splitter::markPart(Lock& lock) {
     flight_.add(*part_.lane, {progress_->lastBlocks > 0 ? progress_->timeOf(blocks) : expected, places});
 
     const auto ended = [progress = progress_, cost = cost_, part = part_, all = twin_.blocks(), least = leastBlocks_,
-                        isTold = isRecorded()](std::optional<Took> took) {
+                        version = version_, isTold = isRecorded()](std::optional<Took> took) {
         --progress->inFlight;
         progress->blocksInFlight -= part.blocks;
         progress->told.parts += part.launches;
@@ -129,7 +132,7 @@ void Splitter::markPart(Lock& lock) {
         if (!progress->allLaunched || progress->inFlight > 0 || progress->blocksTimed == 0)
             return;
         progress->told.whole = scaled(progress->told.whole, static_cast<double>(all) / progress->blocksTimed);
-        cost->timed(all, progress->told.whole);
+        cost->timed(all, progress->told.whole, version);
         if (isTold)
             tell(progress->told);
     };
@@ -151,7 +154,9 @@ std::uint32_t Splitter::launchParts(Lock& lock) {
                    flight_.hasRoomFor({progress_->timeOf(nextPart(true).blocks), kPlacesOfPart});
         });
         followChunk();
-        part_ = nextPart(paced && (number == 1 || progress_->lastBlocks > 0));
+        // A first part that cannot be waited for would only use up places.
+        const bool willBeTimed = progress_->lastBlocks > 0 || (number == 1 && !flight_.isStuck(monotonicNow()));
+        part_ = nextPart(paced && willBeTimed);
         const bool isLast = launched_ + part_.blocks == twin_.blocks();
         chooseLane(lock, isLast);
         if (!isLast) {

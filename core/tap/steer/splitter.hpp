@@ -63,6 +63,7 @@ private:
     std::shared_ptr<WorkCost> cost_;
     TwinLaunch& twin_;
     std::uint32_t leastBlocks_;
+    std::uint64_t version_;
     Nanos chunk_{};
     std::uint32_t launched_ = 0;
     Part part_;

@@ -96,7 +96,7 @@ void steerAfterDuty(SteeringDuty duty, const CUpti_CallbackData& data) {
     if (name.starts_with("cuCtxDestroy"))
         forgetContext(*static_cast<const CUcontext*>(data.functionParams));
     else if (name.starts_with("cuDevicePrimaryCtxReset"))
-        forgetDevice(*static_cast<const CUdevice*>(data.functionParams));
+        forgetPrimaryContext(*static_cast<const CUdevice*>(data.functionParams));
     else
         forgetUnlessActive(*static_cast<const CUdevice*>(data.functionParams));
 }

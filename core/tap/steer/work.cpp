@@ -85,13 +85,17 @@ private:
         // Its last launch may have ended since anyone looked.
         if (!cost_->isTrusted())
             flight_.reap();
-        const bool isInDoubt = cost_->watchesArguments() && noteArguments();
+        if (cost_->watchesArguments())
+            noteArguments();
+        // Its arguments can be watched only once its twin has been found.
+        const bool mayLoadTwinNow =
+            cost_->toldObstacle == Obstacle::HeldUp && !cost_->twinIsLoaded && flight_.load().places == 0;
         const std::optional<Nanos> expected = cost_->expected(size_);
-        return !expected || *expected > chunk || isInDoubt || isTrial_;
+        return !expected || *expected > chunk || cost_->isInDoubt() || mayLoadTwinNow || isTrial_;
     }
 
-    bool noteArguments() {
-        return cost_->noteArguments(AskedLaunch(shape_, data_, lane_->stream).hashOfArguments(cost_->parameters));
+    void noteArguments() {
+        cost_->noteArguments(AskedLaunch(shape_, data_, lane_->stream).hashOfArguments(cost_->parameters));
     }
 
     std::uint32_t leaveWhole(const SplitObstacle& obstacle, bool forGood) {
@@ -127,9 +131,12 @@ private:
         cost_->twinIsLoaded = true;
         if (!fits)
             return leaveWhole({functions ? Obstacle::TwinUnfit : Obstacle::NoPtx}, !functions);
-        if (cost_->parameters.empty()) {
+        if (cost_->parameters.empty() && !kernel.parameters.empty()) {
             cost_->parameters = kernel.parameters;
             noteArguments();
+            // It has run whole, with arguments that no one saw.
+            if (cost_->expected(size_))
+                cost_->doubt();
         }
 
         isAlone_ = flight_.lanes.enterToSplit(lock, *lane_, theTap().orders->patience);
@@ -174,14 +181,21 @@ private:
         holdUntil(flight_, lock, call_, [&] {
             return flight_.hasRoomFor(loadNow()) || (mayBeAwaited() && flight_.hasTimeFor(loadNow().time));
         });
-        const bool isDue = cost_ && cost_->wantsTiming(size_, flight_.surprises());
-        if (isDue)
-            flight_.reap();
+        const bool isTimed = cost_ && cost_->wantsTiming(size_, flight_.surprises()) && findPlacesForTiming(lock);
         load_ = loadNow();
-        if (isDue && lane_->ownPlaces + kPlacesOfTiming <= kMostPlacesForTiming) {
-            cost_->beginTiming(flight_.surprises());
-            start_ = flight_.startTiming(lock, *lane_);
-        }
+        if (!isTimed)
+            return;
+        cost_->beginTiming(flight_.surprises(), monotonicNow());
+        version_ = cost_->version();
+        start_ = flight_.startTiming(lock, *lane_);
+    }
+
+    bool findPlacesForTiming(Lock& lock) {
+        const auto areFree = [&] { return lane_->ownPlaces + kPlacesOfTiming <= kMostPlacesForTiming; };
+        flight_.reap();
+        // Other work may take them each time that they come free.
+        const bool isOverdue = monotonicNow() - cost_->lastTimedAt() > 2 * flight_.load().time;
+        return isOverdue && !mayBeAwaited() ? holdUntil(flight_, lock, call_, areFree) : areFree();
     }
 
     void addWhole(Lock& lock) {
@@ -200,10 +214,11 @@ private:
             ++lane_->listeners;
             lane_->callsAtListener = lane_->calls;
         }
-        mark.ended = [cost = cost_, size = size_, lane = lane_, listens = listens_](std::optional<Took> took) {
+        mark.ended = [cost = cost_, size = size_, version = version_, lane = lane_,
+                      listens = listens_](std::optional<Took> took) {
             lane->listeners -= listens ? 1 : 0;
             if (took)
-                cost->timed(size, took->own);
+                cost->timed(size, took->own, version);
         };
         flight_.mark(lock, *lane_, call_, std::move(mark));
     }
@@ -216,6 +231,7 @@ private:
     Lane* lane_ = nullptr; ///< It stays while a call on it is open.
     std::shared_ptr<WorkCost> cost_;
     std::uint64_t size_ = 0;
+    std::uint64_t version_ = 0;
     Load load_;
     CUevent start_ = nullptr;
     bool listens_ = false;

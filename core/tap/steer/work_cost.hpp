@@ -37,17 +37,24 @@ public:
         constexpr Nanos kBetweenTimings = 25ms;
         constexpr unsigned kMostUntimed = 512;
         untimed_ = std::min(untimed_ + 1, kMostUntimed);
-        return !isTrusted() || surprises != surprises_ || untimed_ == kMostUntimed ||
+        return !isTrusted() || isInDoubt() || surprises != surprises_ || untimed_ == kMostUntimed ||
                untimed_ * timeFor(size) >= kBetweenTimings;
     }
-    void beginTiming(std::uint64_t surprises);
-    void timed(std::uint64_t size, Nanos time);
+    void beginTiming(std::uint64_t surprises, Nanos now);
+    [[nodiscard]] Nanos lastTimedAt() const { return timedAt_; }
+    /// `version` is that of when it was launched.
+    void timed(std::uint64_t size, Nanos time, std::uint64_t version);
 
     /// A warm-up often has the grid of the real launch, and a small count for an argument. So a kernel's first few
-    /// changes of arguments put its cost in doubt, and so do the next few whenever it has turned long.
-    [[nodiscard]] bool watchesArguments() const { return !parameters.empty() && doubts_ < kMostDoubts; }
-    /// Returns whether they put it in doubt. The pacer then starts small again.
-    bool noteArguments(std::uint64_t hash);
+    /// changes of arguments put its cost in doubt, and so do the next few whenever it has turned long or short.
+    [[nodiscard]] bool watchesArguments() const { return !parameters.empty() && doubtsLeft_ > 0; }
+    void noteArguments(std::uint64_t hash);
+    /// The pacer starts small again.
+    void doubt();
+    /// Rises with each doubt.
+    [[nodiscard]] std::uint64_t version() const { return version_; }
+    /// Until a launch with the new arguments has been timed.
+    [[nodiscard]] bool isInDoubt() const { return timedVersion_ < version_; }
 
     /// A new target gets a new pacer, which starts small.
     std::shared_ptr<queuescope::Pacer> pacer(Nanos target, std::uint64_t leastBlocks);
@@ -73,7 +80,10 @@ private:
     std::optional<double> nanosEach_;
     unsigned trust_ = 1;
     unsigned untimed_ = 0;
-    unsigned doubts_ = 0;
+    unsigned doubtsLeft_ = kMostDoubts;
+    std::uint64_t version_ = 0;
+    std::uint64_t timedVersion_ = 0;
+    Nanos timedAt_{};
     std::optional<std::uint64_t> arguments_;
     std::uint64_t surprises_ = 0;
     std::shared_ptr<queuescope::Pacer> pacer_;
