@@ -12,14 +12,18 @@ class Dozer {
 public:
     [[nodiscard]] Nanos usual() const { return std::min(last_, beforeLast_); }
 
-    /// How long to sleep before asking again. `lateness` is how long after its time a sleep tends to end.
-    [[nodiscard]] Nanos sleepAt(Nanos elapsed, Nanos lateness) const {
+    /// How long to sleep before asking again. `lateness` is how long after its time a sleep tends to end, and
+    /// `inFlight` how long the awaited work should take by its kernels' timings.
+    [[nodiscard]] Nanos sleepAt(Nanos elapsed, Nanos lateness, Nanos inFlight) const {
         const Nanos expected = usual();
         const Nanos margin = lateness + kLeastMargin + expected / 200;
         // Long sleeps are cut up, in case this wait is a short one.
         if (const Nanos left = expected - margin - elapsed; left > 0ns)
             return std::min(left, std::clamp<Nanos>(elapsed / 4, 2ms, 20ms));
-        return elapsed < expected + 2 * margin ? 0ns : backOff(elapsed);
+        if (elapsed < expected + 2 * margin)
+            return 0ns;
+        // That time is too rough to spin by, but it is worth asking more often around it.
+        return backOff(std::clamp(2 * std::chrono::abs(inFlight - elapsed), elapsed / 4, elapsed));
     }
 
     /// The work ended between these two times after the wait began.

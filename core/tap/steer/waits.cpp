@@ -55,7 +55,7 @@ void sleepFor(Nanos time, Nanos usualWait) {
 }
 
 /// It stops early if the mode changes to one that does not sleep.
-void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()>& done) {
+void sleepUntil(const TapEnter& call, Nanos expected, Nanos patience, const std::function<bool()>& done) {
     const OwnCalls own;
     Dozer& dozer = sleeper.dozers.at((sleeper.lastWork ^ call.name) % sleeper.dozers.size());
     const Nanos began = monotonicNow();
@@ -69,7 +69,7 @@ void sleepUntil(const TapEnter& call, Nanos patience, const std::function<bool()
             return;
         if (sync != SteeredSync::Predictive)
             preciseSleep(sync == SteeredSync::Poll ? kPollSleep : Dozer::backOff(lastBusy));
-        else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness); time > 0ns)
+        else if (const Nanos time = dozer.sleepAt(lastBusy, sleeper.lateness, expected); time > 0ns)
             sleepFor(time, std::max(dozer.usual(), lastBusy));
     }
     dozer.ended(lastBusy, monotonicNow() - began);
@@ -82,8 +82,9 @@ void sleepUntilIdle(InFlight& flight, const std::vector<LanePointer>& lanes, con
     std::vector<std::pair<Lane*, std::uint64_t>> awaited;
     for (const LanePointer& lane : lanes)
         awaited.emplace_back(lane.get(), flight.lanes.callsCoveredBy(*lane));
+    const Nanos expected = flight.load().time;
     lock.unlock();
-    sleepUntil(call, patience, [&] {
+    sleepUntil(call, expected, patience, [&] {
         const Lock asking = flight.lock();
         std::erase_if(awaited, [&](const auto& entry) {
             return flight.lanes.callsCoveredBy(*entry.first) != entry.second || flight.ask(*entry.first, call.thread);
@@ -92,9 +93,9 @@ void sleepUntilIdle(InFlight& flight, const std::vector<LanePointer>& lanes, con
     });
 }
 
-void sleepUntilReached(const TapEnter& call) {
+void sleepUntilReached(const TapEnter& call, Nanos expected) {
     const auto records = [&] { return recordsOf(call.subject).load() + graphLaunches.load(); };
-    sleepUntil(call, Nanos::max(), [&, before = records()] {
+    sleepUntil(call, expected, Nanos::max(), [&, before = records()] {
         return anyCaptureIsOpen() || records() != before ||
                cuda().EventQuery(reinterpret_cast<CUevent>(call.subject)) != CUDA_ERROR_NOT_READY;
     });
@@ -147,7 +148,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
     if (call.call == TapCall::EventWait) {
         // A plain event spins whatever the context's flags.
         lock.unlock();
-        sleepUntilReached(call);
+        sleepUntilReached(call, expected);
         return expected;
     }
     if (sync == SteeredSync::Blocking && flight.ownFlags)

@@ -14,7 +14,8 @@ struct Cost {
 };
 
 /// Against waits that only spin, on a clock of the test's own. A sleep ends 40 to 70 µs late and costs 15 µs of CPU.
-Cost costOf(const std::function<Nanos(int)>& workOf) {
+/// The kernels' timings give this share of each wait.
+Cost costOf(const std::function<Nanos(int)>& workOf, double foreseen = 0) {
     std::mt19937 random(5);
     tap::Dozer dozer;
     Nanos work{};
@@ -26,7 +27,7 @@ Cost costOf(const std::function<Nanos(int)>& workOf) {
         Nanos lastBusy{};
         while (now < ends) {
             lastBusy = now;
-            const Nanos sleep = dozer.sleepAt(now, 64us);
+            const Nanos sleep = dozer.sleepAt(now, 64us, scaled(ends, foreseen));
             now += sleep > 0ns ? sleep + 1us * static_cast<int>(40 + random() % 31) : 2us;
             cpu += sleep > 0ns ? 15us : 2us;
         }
@@ -56,6 +57,13 @@ TEST(Dozer, AWaitThatChangesCostsLittleSpeed) {
     EXPECT_GT(costOf([](int wait) { return wait < 5 ? Nanos(20ms) : Nanos(200us); }).speed, 0.93);
     EXPECT_GT(costOf([](int wait) { return 1ms * (1 + wait * 37 % 50); }).speed, 0.95);
     EXPECT_EQ(costOf([](int) { return 20us; }).speed, 1);
+}
+
+TEST(Dozer, AWaitThatOnlyTheTimingsForeseeEndsSooner) {
+    const auto irregular = [](int wait) { return wait % 2 == 0 ? Nanos(20us) : 1ms * (20 + wait * 37 % 50); };
+    const Cost foreseen = costOf(irregular, 1.1);
+    EXPECT_LT(1 - foreseen.speed, (1 - costOf(irregular).speed) / 2);
+    EXPECT_LT(foreseen.cpu, 0.08);
 }
 
 TEST(Napper, NapsOnlyThroughShortWaitsWhereNapsAreShortAndCheap) {
