@@ -76,7 +76,7 @@ private:
             size_ = std::max<std::uint64_t>(wordAt(data_.functionParams, shape_.bytes), 1);
         }
         // A handle leaves its highest byte free.
-        return what ^ std::uint64_t{std::bit_width(size_)} << 56U;
+        return what ^ static_cast<std::uint64_t>(std::bit_width(size_)) << 56U;
     }
 
     [[nodiscard]] bool wantsSplitting(Nanos chunk) {
