@@ -11,6 +11,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 namespace qs::test {
 namespace {
 
@@ -280,7 +282,6 @@ TEST_F(Steered, TuneSweepsInOneRunAndNamesASizeThatRan) {
 
     writeFile(scratch("advice.cu"),
               "#include <algorithm>\n" + report["program_advice"]["code"].toString().toStdString());
-#include <set>
     EXPECT_EQ(
         QProcess::execute(QS_NVCC, {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}),
         0);

@@ -423,7 +423,8 @@ int main(int argc, char** argv) {
     };
     const std::string name = argc > 1 ? argv[1] : "";
     const auto program = programs.find(name);
-    if (program == programs.end() && name.find_first_not_of("sLW.") != std::string::npos)
+    const bool isSteps = !name.empty() && name.find_first_not_of("sLW.") == std::string::npos;
+    if (program == programs.end() && !isSteps)
         return 2;
     const unsigned number = argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : 300;
     const bool right = program != programs.end() ? program->second(number) : inTurn(name, number);

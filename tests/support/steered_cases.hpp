@@ -23,7 +23,7 @@ QJsonValue steeredKernel(const Finished& run, const std::string& name);
 int exitCodeOfProgram(const Finished& run);
 
 void expectRightSteering(const char* program, const SteeredCase& each, const std::string& chunk);
-/// A long launch is split, whatever short ones of the same kernel and grid, or long ones of another, came before it.
+/// A long launch is split, though short ones of the same kernel and grid, or a long one of another, came before it.
 void expectWarmUpsMisleadNoOne(const char* program);
 
 } // namespace qs::test

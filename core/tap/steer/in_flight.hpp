@@ -31,8 +31,6 @@ public:
 
     /// Takes note of the marks that have been reached.
     void reap();
-    /// The lane is known to be idle.
-    void settle(Lane& lane);
     /// Returns whether the lane is idle, or is one that this thread must not ask about.
     bool ask(Lane& lane, std::uint32_t thread);
     /// The same of all lanes.
@@ -67,6 +65,7 @@ public:
 
 private:
     EventPool& poolOfEnd(const Mark& mark) { return mark.start != nullptr ? timedEvents_ : untimedEvents_; }
+    void settle(Lane& lane);
     std::optional<Took> timeOf(Mark& mark);
     void reap(Lane& lane);
     void reapOldest(Lane& lane, bool succeeded);

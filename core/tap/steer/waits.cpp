@@ -77,12 +77,11 @@ void sleepUntil(const TapEnter& call, Nanos expected, Nanos patience, const std:
 
 /// A stream that another thread keeps busy may never be idle, though what the call waits for is over. So it is left to
 /// the call as soon as it gets more work.
-void sleepUntilIdle(InFlight& flight, const std::vector<LanePointer>& lanes, const TapEnter& call, Nanos patience,
-                    Lock& lock) {
+void sleepUntilIdle(InFlight& flight, const std::vector<LanePointer>& lanes, const TapEnter& call, Nanos expected,
+                    Nanos patience, Lock& lock) {
     std::vector<std::pair<Lane*, std::uint64_t>> awaited;
     for (const LanePointer& lane : lanes)
         awaited.emplace_back(lane.get(), flight.lanes.callsCoveredBy(*lane));
-    const Nanos expected = flight.load().time;
     lock.unlock();
     sleepUntil(call, expected, patience, [&] {
         const Lock asking = flight.lock();
@@ -159,7 +158,7 @@ Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, co
         return expected;
     const bool isOfDevice = call.call == TapCall::DeviceWait || call.call == TapCall::MayWait;
     // Where the call would not have waited after all, this is an added wait.
-    sleepUntilIdle(flight, isOfDevice ? flight.lanes.busy() : std::vector{flight.lanes.of(call)}, call,
+    sleepUntilIdle(flight, isOfDevice ? flight.lanes.busy() : std::vector{flight.lanes.of(call)}, call, expected,
                    isAsked ? 2 * expected + kLongestSleepUnexplained : theTap().orders->patience, lock);
     return expected;
 }

@@ -44,7 +44,7 @@ const std::shared_ptr<WorkCost>& WorkCosts::of(std::uint64_t key) {
     // A program may make a new graph for each step.
     constexpr std::size_t kMostCosts = 1 << 16;
     if (byKey_.size() >= kMostCosts)
-        byKey_.clear();
+        clear();
     std::shared_ptr<WorkCost>& cost = byKey_[key];
     return cost ? cost : cost = std::make_shared<WorkCost>();
 }
