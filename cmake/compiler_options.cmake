@@ -12,6 +12,8 @@ else()
     target_compile_options(qs_options INTERFACE -Wno-missing-field-initializers)
     # GCC 12 and 13 raise these falsely inside std::string and std::optional.
     target_compile_options(qs_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+    # GCC takes a source in a batch for a header, in which an unnamed namespace would be a fault.
+    target_compile_options(qs_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 if(MINGW)
     target_link_options(qs_options INTERFACE -static -Wl,--gc-sections)
@@ -25,6 +27,7 @@ function(qs_platform_sources target)
     endif()
     list(TRANSFORM ARGN APPEND ${suffix})
     target_sources(${target} PRIVATE ${ARGN})
+    qs_compile_windows_sources_alone(${ARGN})
 endfunction()
 
 # Gives a Windows program its icon, its version and the manifest for UTF-8, long paths and high DPI.

@@ -1,3 +1,11 @@
+# The macros of <windows.h> must not reach the other sources of a batch.
+function(qs_compile_windows_sources_alone)
+    list(FILTER ARGN INCLUDE REGEX "_windows\\.cpp$")
+    if(ARGN)
+        set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+endfunction()
+
 # qs_limit_includes(TARGET FOLDER LAYER...): the target's build fails if FOLDER includes from any other layer.
 function(qs_limit_includes target folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.cu)
@@ -29,6 +37,7 @@ function(qs_layer name)
     else()
         list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
     endif()
+    qs_compile_windows_sources_alone(${sources})
     if(layer_MODULE)
         add_library(qs_${name} MODULE ${sources})
     else()

@@ -18,6 +18,10 @@ qs_layer(capture USES store wire LIBRARIES qs_debug_info qs_rapidjson ZLIB::ZLIB
 qs_layer(report USES store)
 qs_layer(jobs USES capture LIBRARIES qs_minizip $<$<BOOL:${WIN32}>:ole32> $<$<BOOL:${WIN32}>:uuid>)
 
+# These specialise templates that the other sources of a batch would already have used.
+set_source_files_properties(model/forms/report_form.cpp model/forms/text_form.cpp store/format/stored_values.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 qs_resources(qs_base profiles/server.json profiles/desktop.json profiles/laptop.json profiles/modern.json default-plan.json
     report/page.html report/explanation.html)
 qs_kernel_image(qs_kernels)

@@ -19,7 +19,17 @@ as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-need_packages() {
+# holding NAME COMMAND...: several ./dev commands may run at once, and take turns at what they share.
+holding() {
+    (
+        flock 9
+        "${@:2}" 9>&-
+    ) 9>"$cache/$1.lock"
+}
+
+need_packages() { holding apt install_packages "$@"; }
+
+install_packages() {
     local missing=() package
     for package in "$@"; do
         dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
@@ -40,6 +50,10 @@ debian_mirror() {
 # need_python_tools REQUIREMENT...: installs them into the private environment at $cache/python.
 need_python_tools() {
     need_packages python3-venv ca-certificates
+    holding python install_python_tools "$@"
+}
+
+install_python_tools() {
     [ -x "$cache/python/bin/pip" ] || /usr/bin/python3 -m venv "$cache/python"
     "$cache/python/bin/pip" install --quiet "$@"
 }
@@ -54,7 +68,9 @@ need_micromamba() {
 }
 
 # need_conda NAME SPEC...: installs conda-forge packages into $cache/NAME.
-need_conda() {
+need_conda() { holding conda install_conda "$@"; }
+
+install_conda() {
     local prefix=$cache/$1
     shift
     [ "$(cat "$prefix/.specs" 2>/dev/null)" = "$*" ] && return 0
@@ -99,5 +115,5 @@ build() {
     if ! grep -qxF "QUEUESCOPE_NVCC:FILEPATH=$QUEUESCOPE_NVCC" "$folder/CMakeCache.txt" 2>/dev/null || [ ! -f "$folder/build.ninja" ]; then
         cmake -S "$root" --preset "$preset" --fresh >/dev/null
     fi
-    cmake --build "$folder" --parallel "$(nproc)" ${1:+--target "$@"}
+    holding "$preset" cmake --build "$folder" --parallel "$(nproc)" ${1:+--target "$@"}
 }

@@ -7,7 +7,9 @@ cd "$root"
 say "ASan and UBSan"
 build asan core-tests
 # GCC 12's sanitizers crash at start-up on kernels that randomise addresses widely.
-setarch -R build-asan/bin/core-tests --gtest_brief=1
+shards=$((8 * $(nproc)))
+seq 0 $((shards - 1)) | GTEST_TOTAL_SHARDS=$shards xargs -P "$(nproc)" -I{} \
+    env GTEST_SHARD_INDEX={} setarch -R build-asan/bin/core-tests --gtest_brief=1
 
 # Only the engine is instrumented: Qt, which the other programs use, is not, and would raise false alarms.
 say "TSan"

@@ -1,14 +1,19 @@
 """Runs clang-tidy on every source of a finished build, but for those that passed before with the same inputs.
 
+It reads the sources in the batches that the build compiles them in, since most of its time goes into headers.
+
 Usage: tidy.py CLANG_TIDY BUILD_FOLDER CACHE_FOLDER
 """
 
 import hashlib
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +21,17 @@ CLANG_TIDY = sys.argv[1]
 # The build's flags are GCC's, and its C++ library uses deprecated parts of itself.
 EXTRA_ARGUMENTS = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-deprecated-declarations"]
 ROOT = Path(__file__).resolve().parent.parent
+# This check looks only at the file that clang-tidy is given, so the sources that it could concern are also read alone.
+USING_CHECK = "--checks=-*,misc-unused-using-decls"
+USING_DECLARATION = re.compile(r"^\s*using (?!namespace)[\w:, ]+;", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    flags: list[str]
+    inputs: set[Path]
+    options: list[str]
 
 
 @cache
@@ -34,14 +50,35 @@ def headers_by_source(build: Path) -> dict[Path, set[Path]]:
     return found
 
 
-def passes(source: Path, command: str, inputs: set[Path], build: Path, passed: Path) -> bool:
-    key = hashlib.sha256((CLANG_TIDY + command.replace(str(ROOT), "")).encode())
-    for digest in sorted(digest_of(path) for path in inputs | {ROOT / ".clang-tidy"}):
+def is_ours(path: Path, build: Path) -> bool:
+    return path.is_relative_to(ROOT) and not path.is_relative_to(build)
+
+
+def jobs_of(build: Path) -> list[Job]:
+    inputs = headers_by_source(build)
+    jobs = []
+    for unit in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(unit["file"])
+        words = shlex.split(unit["command"])
+        flags = words[1 : words.index("-o")]
+        members = sorted(path for path in inputs[source] if path.suffix == ".cpp" and is_ours(path, build))
+        if members:
+            jobs.append(Job(source, flags, inputs[source], []))
+        for member in members:
+            if member != source and USING_DECLARATION.search(member.read_text()):
+                jobs.append(Job(member, flags, inputs[source], [USING_CHECK]))
+    return jobs
+
+
+def passes(job: Job, passed: Path) -> bool:
+    arguments = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", *job.options, *EXTRA_ARGUMENTS]
+    arguments += [str(job.source), "--", *job.flags]
+    key = hashlib.sha256(" ".join(arguments).replace(str(ROOT), "").encode())
+    for digest in sorted(digest_of(path) for path in job.inputs | {ROOT / ".clang-tidy"}):
         key.update(digest)
     marker = passed / key.hexdigest()
     if marker.exists():
         return True
-    arguments = [CLANG_TIDY, "--quiet", "-p", str(build), *EXTRA_ARGUMENTS, str(source)]
     result = subprocess.run(arguments, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -53,16 +90,9 @@ def passes(source: Path, command: str, inputs: set[Path], build: Path, passed: P
 def main() -> int:
     build, passed = (Path(argument).resolve() for argument in sys.argv[2:4])
     passed.mkdir(parents=True, exist_ok=True)
-    inputs = headers_by_source(build)
-    commands = {
-        Path(unit["file"]): unit["command"] for unit in json.loads((build / "compile_commands.json").read_text())
-    }
-    sources = [source for source in commands if source.is_relative_to(ROOT) and not source.is_relative_to(build)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(
-            pool.map(lambda source: passes(source, commands[source], inputs[source], build, passed), sources)
-        )
-    print(f"clang-tidy: {results.count(True)} of {len(results)} files are clean")
+        results = list(pool.map(lambda job: passes(job, passed), jobs_of(build)))
+    print(f"clang-tidy: {results.count(True)} of {len(results)} runs are clean")
     return 0 if results and all(results) else 1
 
 

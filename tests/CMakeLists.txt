@@ -43,6 +43,8 @@ add_custom_target(module-fixtures DEPENDS ${bin}/fixtures/rows.cubin ${bin}/fixt
 function(qs_test target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE qs_test_support qs_kernels)
+    # Optimising GoogleTest's macros takes longer than running them. What the tests call is optimised.
+    target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
     qs_windows_resources(${target} "QueueScope tests")
     if(NOT CMAKE_CROSSCOMPILING)
         gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES ${test_properties} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
@@ -82,8 +84,12 @@ add_test(NAME Layers.AWrongWayIncludeFailsTheBuild COMMAND ${CMAKE_COMMAND} -DLA
     -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layers -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/core/layers_test.cmake)
 
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+# These are the longest tests, so they start first.
+set(test_properties COST 100)
 qs_test(property-tests properties/guard_property_test.cpp properties/verdict_cases.cpp
     properties/verdict_property_test.cpp properties/verdict_truth.cpp)
+unset(test_properties)
+target_compile_options(property-tests PRIVATE -O2)
 target_link_libraries(property-tests PRIVATE qs_test_main ${RAPIDCHECK_LIBRARY})
 
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)

@@ -2,6 +2,7 @@
 #include "core/gpu/sync/sync_mode.hpp"
 #include "core/gpu/workloads/workload.hpp"
 #include "core/model/forms/text_form.hpp"
+#include "tests/properties/seeds.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/virtual_run.hpp"
 
@@ -151,13 +152,13 @@ double throughputKept(const Profile& pc, Settings settings) {
 
 } // namespace
 
-class GuardProperty : public testing::TestWithParam<int> {};
+class GuardProperty : public testing::TestWithParam<unsigned> {};
 
 TEST_P(GuardProperty, TheWatchdogNeverTrips) {
     check(GetParam(), kCasesPerShard, [] { RC_ASSERT_FALSE(tripsWatchdog(false)); });
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, GuardProperty, testing::Values(1, 2, 3, 4));
+INSTANTIATE_TEST_SUITE_P(Seeds, GuardProperty, testing::ValuesIn(seedsToRun(4)));
 
 TEST(GuardOn, NorDoesItTripOnAUsersKernel) {
     check(8, 1000, [] {

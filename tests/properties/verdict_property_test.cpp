@@ -5,6 +5,7 @@
 #include "core/analysis/verdict/verdict_words.hpp"
 #include "core/jobs/check/examination.hpp"
 #include "core/jobs/tune/tune.hpp"
+#include "tests/properties/seeds.hpp"
 #include "tests/properties/verdict_truth.hpp"
 #include "tests/support/virtual_bench.hpp"
 #include "tests/support/virtual_run.hpp"
@@ -145,6 +146,6 @@ TEST_P(VerdictProperty, NoSafeIsFalseAndFewAreMissed) {
     EXPECT_GT(score.sizes, kChecksPerShard / 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, VerdictProperty, testing::Range(1U, 9U));
+INSTANTIATE_TEST_SUITE_P(Seeds, VerdictProperty, testing::ValuesIn(seedsToRun(8)));
 
 } // namespace qs::test

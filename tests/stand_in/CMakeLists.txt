@@ -27,7 +27,7 @@ foreach(name faults steered)
     if(WIN32)
         add_custom_command(OUTPUT ${bin}/${name}.fatbin ${compile} -fatbin -o ${bin}/${name}.fatbin)
         add_executable(stand-in-${name} ${source} ${bin}/${name}.fatbin)
-        set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+        set_source_files_properties(${source} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
         # Wine reads no later form.
         target_compile_options(stand-in-${name} PRIVATE -gdwarf-4 -O0)
         target_link_libraries(stand-in-${name} PRIVATE qs_options qs_cuda_headers)

@@ -10,9 +10,9 @@ constexpr Nanos kRefiningTime = 1s;
 /// The clock is read this often, which is too dear to do for each part.
 constexpr Nanos kBatchTime = 50ms;
 
-class Survey {
+class JobSurveyor {
 public:
-    Survey(Gpu& gpu, Work& work, const Budget& budget)
+    JobSurveyor(Gpu& gpu, Work& work, const Budget& budget)
         : gpu_(gpu), work_(work), total_(work.traits.totalItems), longestItem_(budget.ceilingFor(kUnbounded)),
           prober_(gpu, work, budget), scouting_(scout(prober_, work, budget)), rough_(scouting_.roughShape(total_)),
           size_(scouting_.gaveUp ? PartSize{} : findPartSize(prober_, work, budget, scouting_)),
@@ -220,10 +220,10 @@ private:
 JobCosts surveyJob(Gpu& gpu, Work& work, const Budget& budget) {
     constexpr double kUnderfilled = 0.9;
     constexpr double kRecovered = 1.25;
-    JobCosts costs = Survey(gpu, work, budget).run();
+    JobCosts costs = JobSurveyor(gpu, work, budget).run();
     // A clock drop can keep the parts too small to fill the card, and then their sum says little.
     const bool spoiled = costs.part.efficiency < kUnderfilled && costs.megahertz > kRecovered * costs.part.megahertz;
-    return spoiled && !costs.brokenOff ? Survey(gpu, work, budget).run() : std::move(costs);
+    return spoiled && !costs.brokenOff ? JobSurveyor(gpu, work, budget).run() : std::move(costs);
 }
 
 } // namespace qs

@@ -6,7 +6,7 @@
 namespace qs {
 namespace {
 
-Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
+Report runCold(Lab& lab, const Settings& base, Extent /*extent*/) {
     TrialTable table(lab, "Pause");
     table.column({"gpu", "GPU time", Unit::Micros, true}, percentile(&Figures::gpu, &Distribution::p50));
     table.column({"launch", "Launch time", Unit::Micros, true}, percentile(&Figures::launch, &Distribution::p50));
@@ -35,6 +35,6 @@ Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
 } // namespace
 
 const Experiment kColdExperiment{"cold", "Cold starts", "How much slower is a launch after the GPU has been idle?",
-                                 run};
+                                 runCold};
 
 } // namespace qs

@@ -5,7 +5,7 @@
 namespace qs {
 namespace {
 
-Report run(Lab& lab, const Settings& base, Extent extent) {
+Report runFlush(Lab& lab, const Settings& base, Extent extent) {
     TrialTable table(lab, "After each launch");
     table.column({"held_p50", "Held before it starts, median", Unit::Micros, true},
                  percentile(&Figures::queueWait, &Distribution::p50));
@@ -40,6 +40,6 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
 } // namespace
 
 const Experiment kFlushExperiment{"flush", "Flushing",
-                                  "How long is submitted work held before it starts, and what sends it on?", run};
+                                  "How long is submitted work held before it starts, and what sends it on?", runFlush};
 
 } // namespace qs

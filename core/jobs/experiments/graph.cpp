@@ -9,7 +9,7 @@ namespace {
 constexpr const char* kPlain = "plain launches";
 constexpr const char* kGraph = "graph of 100";
 
-Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
+Report runGraph(Lab& lab, const Settings& base, Extent /*extent*/) {
     TrialTable table(lab, "Kernel");
     table.column({"per_kernel", "Time per kernel", Unit::Micros, true}, microsPerLaunch);
     table.column({"cpu", "CPU", Unit::Percent, true}, cpuOf);
@@ -40,6 +40,6 @@ Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
 } // namespace
 
 const Experiment kGraphExperiment{"graph", "CUDA graphs",
-                                  "How much does a graph save over launching kernels one by one?", run};
+                                  "How much does a graph save over launching kernels one by one?", runGraph};
 
 } // namespace qs

@@ -5,7 +5,7 @@
 namespace qs {
 namespace {
 
-Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
+Report runMemory(Lab& lab, const Settings& base, Extent /*extent*/) {
     TrialTable table(lab, "Chunk");
     table.column({"round_trip", "Launch to wake-up", Unit::Micros, true}, microsPerLaunch);
     table.column({"launch", "Launch time", Unit::Micros, true}, percentile(&Figures::launch, &Distribution::p50));
@@ -32,6 +32,6 @@ Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
 } // namespace
 
 const Experiment kMemoryExperiment{"memory", "Managed memory", "Does a small managed allocation slow launches down?",
-                                   run};
+                                   runMemory};
 
 } // namespace qs

@@ -8,7 +8,7 @@
 namespace qs {
 namespace {
 
-Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
+Report runNeighbour(Lab& lab, const Settings& base, Extent /*extent*/) {
     TrialTable table(lab, "The other process's chunk");
     table.column({"wait_p50", "Wait for the GPU, median", Unit::Micros, true},
                  percentile(&Figures::queueWait, &Distribution::p50));
@@ -42,7 +42,7 @@ Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
 
 } // namespace
 
-const Experiment kNeighbourExperiment{"neighbour", "A second process",
-                                      "How long do your chunks keep another program waiting for the GPU?", run};
+const Experiment kNeighbourExperiment{
+    "neighbour", "A second process", "How long do your chunks keep another program waiting for the GPU?", runNeighbour};
 
 } // namespace qs

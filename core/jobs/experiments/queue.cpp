@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t kUsualCapacity = 1024;
 
-Report run(Lab& lab, const Settings& base, Extent extent) {
+Report runQueue(Lab& lab, const Settings& base, Extent extent) {
     TrialTable table(lab, "Case");
     const auto ifFilled = [](auto read) {
         return [read](const Trial& trial) {
@@ -72,6 +72,6 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
 } // namespace
 
 const Experiment kQueueExperiment{"queue", "Launch queue",
-                                  "How many launches fit in the queue, and what happens to the next one?", run};
+                                  "How many launches fit in the queue, and what happens to the next one?", runQueue};
 
 } // namespace qs

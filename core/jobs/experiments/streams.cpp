@@ -20,7 +20,7 @@ std::vector<double> delaysOf(Lab& lab, const Trial& trial) {
     return delays;
 }
 
-Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
+Report runStreams(Lab& lab, const Settings& base, Extent /*extent*/) {
     TrialTable table(lab, "Way of waiting");
     const auto delay = [&lab](double Spread::*which) {
         return [&lab, which](const Trial& trial) {
@@ -54,6 +54,6 @@ Report run(Lab& lab, const Settings& base, Extent /*extent*/) {
 } // namespace
 
 const Experiment kStreamsExperiment{"streams", "First of several streams",
-                                    "What is the best way to wait for whichever stream ends first?", run};
+                                    "What is the best way to wait for whichever stream ends first?", runStreams};
 
 } // namespace qs

@@ -25,7 +25,7 @@ std::string crowdedSentence(const TrialTable& table) {
                        cost("spin"), cost("yield"));
 }
 
-Report run(Lab& lab, const Settings& base, Extent extent) {
+Report runSync(Lab& lab, const Settings& base, Extent extent) {
     TrialTable table(lab, "Kernel");
     table.column({"wake_p50", "Wake-up, median", Unit::Micros, true}, percentile(&Figures::wake, &Distribution::p50));
     table.column({"wake_p99", "Wake-up, p99", Unit::Micros}, percentile(&Figures::wake, &Distribution::p99));
@@ -72,6 +72,6 @@ Report run(Lab& lab, const Settings& base, Extent extent) {
 } // namespace
 
 const Experiment kSyncExperiment{"sync", "Sync modes", "What does each way of waiting cost in wake-up time and CPU?",
-                                 run};
+                                 runSync};
 
 } // namespace qs

@@ -16,7 +16,7 @@ namespace {
 using Text = std::string_view;
 using Kind = SettingSpec::Kind;
 
-constexpr Text kNone = "none";
+constexpr Text kNoText = "none";
 
 bool spells(Text text, Text word) {
     return lowerCase(trimmed(text)) == word;
@@ -46,11 +46,11 @@ std::optional<std::uint64_t> countOr(Text word, Text text) {
 }
 
 std::optional<Nanos> durationOrNone(Text text, Nanos least, Nanos most) {
-    return spells(text, kNone) ? std::nullopt : std::optional(durationIn(text, least, most));
+    return spells(text, kNoText) ? std::nullopt : std::optional(durationIn(text, least, most));
 }
 
 std::string optionalText(std::optional<Nanos> time) {
-    return time ? exactDuration(*time) : std::string(kNone);
+    return time ? exactDuration(*time) : std::string(kNoText);
 }
 
 std::string optionalText(std::optional<std::uint64_t> count, Text word) {
@@ -170,8 +170,8 @@ std::vector<SettingSpec> makeTable() {
          [](Text text, Settings& s) { s.unguarded = switchedOn(text); },
          [](const Settings& s) { return switchText(s.unguarded); }},
         {"launches", &Settings::launches, "Launches", Kind::Count, "End after this many launches.",
-         [](Text text, Settings& s) { s.launches = countOr(kNone, text); },
-         [](const Settings& s) { return optionalText(s.launches, kNone); }},
+         [](Text text, Settings& s) { s.launches = countOr(kNoText, text); },
+         [](const Settings& s) { return optionalText(s.launches, kNoText); }},
         {"duration", &Settings::duration, "Duration", Kind::Duration, "End after this long.",
          [](Text text, Settings& s) { s.duration = durationOrNone(text, 1ms, kLongestRun); },
          [](const Settings& s) { return optionalText(s.duration); }},

@@ -34,14 +34,14 @@ bool hasPrimaryContext(CUdevice device) {
 }
 
 /// The card whose primary context the current one is, if any.
-std::optional<CUdevice> deviceIfPrimary(CUcontext current) {
+std::optional<CUdevice> deviceIfPrimary(CUcontext context) {
     CUdevice device = 0;
     CUcontext primary = nullptr;
     if (cuda().CtxGetDevice(&device) != CUDA_SUCCESS || !hasPrimaryContext(device) ||
         cuda().DevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
         return std::nullopt;
     cuda().DevicePrimaryCtxRelease(device);
-    return primary == current ? std::optional(device) : std::nullopt;
+    return primary == context ? std::optional(device) : std::nullopt;
 }
 
 InFlight& findOrAdd(std::uint32_t number) {

@@ -8,14 +8,14 @@
 namespace qs::test {
 namespace {
 
-struct Cost {
+struct NapCost {
     double speed = 0;
     double cpu = 0;
 };
 
 /// Against waits that only spin, on a clock of the test's own. A sleep ends 40 to 70 µs late and costs 15 µs of CPU.
 /// The kernels' timings give this share of each wait.
-Cost costOf(const std::function<Nanos(int)>& workOf, double foreseen = 0) {
+NapCost costOf(const std::function<Nanos(int)>& workOf, double foreseen = 0) {
     std::mt19937 random(5);
     tap::Dozer dozer;
     Nanos work{};
@@ -42,7 +42,7 @@ Cost costOf(const std::function<Nanos(int)>& workOf, double foreseen = 0) {
 
 TEST(Dozer, ASteadyWaitKeepsItsSpeedForLittleCpu) {
     for (const Nanos work : {2ms, 25ms, 300ms}) {
-        const Cost cost = costOf([&](int wait) { return work + 1us * (wait * 7 % 10); });
+        const NapCost cost = costOf([&](int wait) { return work + 1us * (wait * 7 % 10); });
         EXPECT_GT(cost.speed, 0.995) << work.count();
         EXPECT_LT(cost.cpu, 0.06) << work.count();
     }
@@ -61,7 +61,7 @@ TEST(Dozer, AWaitThatChangesCostsLittleSpeed) {
 
 TEST(Dozer, AWaitThatOnlyTheTimingsForeseeEndsSooner) {
     const auto irregular = [](int wait) { return wait % 2 == 0 ? Nanos(20us) : 1ms * (20 + wait * 37 % 50); };
-    const Cost foreseen = costOf(irregular, 1.1);
+    const NapCost foreseen = costOf(irregular, 1.1);
     EXPECT_LT(1 - foreseen.speed, (1 - costOf(irregular).speed) / 2);
     EXPECT_LT(foreseen.cpu, 0.08);
 }
