@@ -34,9 +34,24 @@ function(qs_kernel_image target)
     qs_fatbin(${target} ${PROJECT_SOURCE_DIR}/core/gpu/workloads/kernels.cu ${ARGN})
     add_custom_command(OUTPUT ${generated_dir}/${target}.cpp
         COMMAND ${CMAKE_COMMAND} -DINPUT=${generated_dir}/${target}.fatbin -DOUTPUT=${generated_dir}/${target}.cpp
-            -P ${PROJECT_SOURCE_DIR}/cmake/embed_fatbin.cmake
-        DEPENDS ${generated_dir}/${target}.fatbin ${PROJECT_SOURCE_DIR}/cmake/embed_fatbin.cmake VERBATIM)
-    add_library(${target} OBJECT ${generated_dir}/${target}.cpp)
+            -DNAMESPACE=qs -DFUNCTION=kernelImage -P ${PROJECT_SOURCE_DIR}/cmake/embed_file.cmake
+        DEPENDS ${generated_dir}/${target}.fatbin ${PROJECT_SOURCE_DIR}/cmake/embed_file.cmake VERBATIM)
+    add_library(${target} STATIC ${generated_dir}/${target}.cpp)
+endfunction()
+
+# qs_device_runtime(TARGET): defines qs::ptx::deviceRuntimePtx().
+function(qs_device_runtime target)
+    set(folder ${PROJECT_SOURCE_DIR}/core/ptx/runtime)
+    set(stem ${generated_dir}/device_runtime)
+    add_custom_command(OUTPUT ${stem}.cpp
+        COMMAND ${QUEUESCOPE_NVCC} -ptx -rdc=true -std=c++17 -arch=compute_${QUEUESCOPE_OLDEST_ARCHITECTURE}
+            -Wno-deprecated-gpu-targets $<$<BOOL:${QUEUESCOPE_WARNINGS_AS_ERRORS}>:-Werror=all-warnings>
+            -I${PROJECT_SOURCE_DIR} ${folder}/device_runtime.cu -o ${stem}.ptx
+        COMMAND ${CMAKE_COMMAND} -DINPUT=${stem}.ptx -DOUTPUT=${stem}.cpp -DNAMESPACE=qs::ptx -DFUNCTION=deviceRuntimePtx
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_file.cmake
+        DEPENDS ${folder}/device_runtime.cu ${folder}/protocol.hpp ${PROJECT_SOURCE_DIR}/cmake/embed_file.cmake
+        COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${target} PRIVATE ${stem}.cpp)
 endfunction()
 
 # qs_resources(TARGET PATH...): defines qs::resource() over these text files under resources/.

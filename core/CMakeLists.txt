@@ -6,7 +6,8 @@ qs_limit_includes(qs_pacer ${CMAKE_CURRENT_SOURCE_DIR}/pacer pacer)
 # A layer may include what its line names, and what those may. docs/architecture.md says what each holds.
 qs_layer(base LIBRARIES qs_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
     $<$<BOOL:${WIN32}>:wevtapi>)
-qs_layer(model USES base LIBRARIES qs_zstd qs_lz4)
+qs_layer(ptx USES base LIBRARIES qs_zstd qs_lz4)
+qs_layer(model USES ptx)
 qs_layer(wire USES model)
 qs_layer(gpu USES model LIBRARIES qs_cuda_headers)
 qs_layer(analysis USES model)
@@ -25,6 +26,7 @@ set_source_files_properties(model/forms/report_form.cpp model/forms/text_form.cp
 qs_resources(qs_base profiles/server.json profiles/desktop.json profiles/laptop.json profiles/modern.json default-plan.json
     report/page.html report/explanation.html)
 qs_kernel_image(qs_kernels)
+qs_device_runtime(qs_ptx)
 
 # The tap is loaded into other people's programs, so it brings its own C++ runtime and shows them only its entry point.
 find_path(QUEUESCOPE_CUPTI_INCLUDE cupti_activity.h HINTS ${QUEUESCOPE_CUDA_INCLUDE} ${nvcc_dir}/../extras/CUPTI/include

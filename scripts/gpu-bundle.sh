@@ -6,12 +6,12 @@ source "$(dirname "$0")/cupti.sh"
 source "$root/scripts/relocatable.sh"
 cd "$root"
 
-build default
+build default all generated-sm50
 tree=build/stage/queuescope-gpu-bundle
 rm -rf "$tree"
 mkdir -p "$tree/fonts" dist
 cp -r build/bin build/lib "$tree/"
-rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,stand-in*}
+rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,pausing-tests,generate-kernels,stand-in*}
 find "$tree/bin" -maxdepth 1 -type f -executable -not -name faults -not -name steered -exec strip {} +
 add_linux_cupti "$tree/lib/queuescope/cupti"
 make_relocatable "$tree"

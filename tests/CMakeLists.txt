@@ -5,7 +5,7 @@ set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_library(qs_test_support STATIC support/cost_profiles.cpp support/fault_cases.cpp support/files.cpp
     support/lane_recording.cpp support/pacer_model.cpp support/programs.cpp support/recordings.cpp support/sample_traces.cpp support/scripted_program.cpp
     support/steered_cases.cpp support/tap_capture.cpp support/virtual_bench.cpp support/virtual_pc.cpp support/virtual_run.cpp)
-target_link_libraries(qs_test_support PUBLIC qs_jobs qs_report qs_engine qs_sim GTest::gmock)
+target_link_libraries(qs_test_support PUBLIC qs_jobs qs_report qs_engine qs_sim qs_kernels GTest::gmock)
 add_library(qs_test_main OBJECT support/main.cpp)
 target_link_libraries(qs_test_main PUBLIC qs_test_support)
 
@@ -42,7 +42,6 @@ add_custom_target(module-fixtures DEPENDS ${bin}/fixtures/rows.cubin ${bin}/fixt
 
 function(qs_test target)
     add_executable(${target} ${ARGN})
-    target_link_libraries(${target} PRIVATE qs_test_support qs_kernels)
     # Optimising GoogleTest's macros takes longer than running them. What the tests call is optimised.
     target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
     qs_windows_resources(${target} "QueueScope tests")
@@ -100,10 +99,11 @@ target_compile_definitions(end-to-end-tests PRIVATE QS_PTXAS="${nvcc_dir}/ptxas"
     QS_NVCC="${QUEUESCOPE_NVCC}")
 
 add_subdirectory(gpu)
+add_subdirectory(pausing)
 
 if(QUEUESCOPE_WINDOW)
     file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
     add_executable(queuescope-bench ${benchmarks})
-    target_link_libraries(queuescope-bench PRIVATE qs_window_driver qs_bare_cuda qs_kernels)
+    target_link_libraries(queuescope-bench PRIVATE qs_window_driver qs_bare_cuda qs_pausing_harness)
     add_dependencies(queuescope-bench queuescope)
 endif()

@@ -10,6 +10,7 @@
 namespace qs::bench {
 
 void pacerBench();
+void pausingBench();
 void storageBench();
 void tracesBench();
 void commandsBench();

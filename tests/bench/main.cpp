@@ -95,6 +95,7 @@ int main(int argc, char** argv) {
     const QStringList wanted = QCoreApplication::arguments().mid(1);
     int ran = 0;
     for (const auto& [name, run] : {std::pair<const char*, void (*)()>{"pacer", pacerBench},
+                                    {"pausing", pausingBench},
                                     {"storage", storageBench},
                                     {"traces", tracesBench},
                                     {"commands", commandsBench},
@@ -109,6 +110,6 @@ int main(int argc, char** argv) {
         }
     }
     if (ran == 0)
-        fmt::print("Choose from pacer, storage, traces, commands, window, survival, overhead and tracers.\n");
+        fmt::print("Choose from pacer, pausing, storage, traces, commands, window, survival, overhead and tracers.\n");
     return ran == 0 ? 2 : 0;
 }

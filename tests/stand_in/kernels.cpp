@@ -1,6 +1,6 @@
 #include "tests/stand_in/kernels.hpp"
 
-#include "core/model/kernel/fatbin.hpp"
+#include "core/ptx/image/fatbin.hpp"
 #include "tests/stand_in/traced_calls.hpp"
 
 #include <algorithm>

@@ -58,8 +58,12 @@
     X(GraphExecDestroy, 10000)                                                                                         \
     X(GraphDestroy, 10000)
 
-// Null in a driver that is too old for them.
+// Null in a driver that is too old for them. The simulator lacks some too.
 #define QS_OPTIONAL_ENTRY_POINTS(X)                                                                                    \
+    X(FuncGetAttribute, 2020)                                                                                          \
+    X(MemcpyDtoDAsync, 3020)                                                                                           \
+    X(ModuleGetGlobal, 3020)                                                                                           \
+    X(TexObjectCreate, 5000)                                                                                           \
     X(FuncGetName, 12030)                                                                                              \
     X(FuncGetParamInfo, 12040)                                                                                         \
     X(ModuleGetFunctionCount, 12040)                                                                                   \

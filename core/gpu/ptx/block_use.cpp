@@ -1,6 +1,6 @@
 #include "core/gpu/ptx/block_use.hpp"
 
-#include "core/model/kernel/ptx_tokens.hpp"
+#include "core/ptx/syntax/lexer.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@ using Words = std::set<std::string_view>;
 
 /// Never destroyed: a program's thread may load a module while the process exits.
 const Words& wordsOf(std::string_view list) {
-    const std::vector<std::string_view> words = ptxTokens(list);
+    const std::vector<std::string_view> words = ptx::tokensOf(list);
     return *new Words(words.begin(), words.end());
 }
 
@@ -90,7 +90,7 @@ std::string_view calleeOf(PtxTokens call) {
     auto from = call.begin() + 1;
     if (from != call.end() && *from == "(")
         from = std::find(from, call.end(), ")");
-    const auto name = std::find_if(from, call.end(), isPtxWord);
+    const auto name = std::find_if(from, call.end(), ptx::isWord);
     return name != call.end() ? *name : "";
 }
 

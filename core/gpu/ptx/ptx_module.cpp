@@ -1,7 +1,7 @@
 #include "core/gpu/ptx/ptx_module.hpp"
 
 #include "core/base/error.hpp"
-#include "core/model/kernel/ptx_tokens.hpp"
+#include "core/ptx/syntax/lexer.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -90,7 +90,7 @@ PtxFunction takeFunction(Cursor& cursor, bool isKernel) {
     while (cursor.peek() == "(" || cursor.peek() == ".attribute")
         cursor.peek() == "(" ? cursor.takeBracketed(")") : cursor.take();
     PtxFunction function{.name = cursor.take().front(), .isKernel = isKernel};
-    requireIntact(isPtxWord(function.name), "a function has no name");
+    requireIntact(ptx::isWord(function.name), "a function has no name");
     if (cursor.peek() == "(")
         function.parameters = inside(cursor.takeBracketed(")"));
     // A pragma's semicolon does not end the function.
@@ -115,7 +115,7 @@ unsigned versionFrom(std::string_view token) {
 
 } // namespace
 
-PtxModule::PtxModule(std::string_view text) : tokens(ptxTokens(text)) {
+PtxModule::PtxModule(std::string_view text) : tokens(ptx::tokensOf(text)) {
     requireIntact(std::ranges::count(tokens, "#") == 0, "it needs a preprocessor");
     for (Cursor cursor(tokens); !cursor.atEnd();) {
         if (cursor.peek() == "{") {

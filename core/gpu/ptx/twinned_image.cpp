@@ -1,7 +1,7 @@
 #include "core/gpu/ptx/twinned_image.hpp"
 
 #include "core/base/error.hpp"
-#include "core/model/kernel/fatbin.hpp"
+#include "core/ptx/image/fatbin.hpp"
 
 #include <algorithm>
 #include <cstring>

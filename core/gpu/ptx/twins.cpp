@@ -1,6 +1,6 @@
 #include "core/gpu/ptx/twins.hpp"
 
-#include "core/model/kernel/ptx_tokens.hpp"
+#include "core/ptx/syntax/lexer.hpp"
 
 #include <fmt/core.h>
 

@@ -2,10 +2,10 @@
 
 #include "core/base/error.hpp"
 #include "core/base/quantity.hpp"
-#include "core/model/kernel/fatbin.hpp"
-#include "core/model/kernel/image_bytes.hpp"
-#include "core/model/kernel/ptx_tokens.hpp"
 #include "core/model/kernel/symbol_names.hpp"
+#include "core/ptx/image/fatbin.hpp"
+#include "core/ptx/image/image_bytes.hpp"
+#include "core/ptx/syntax/lexer.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -27,7 +27,7 @@ void listPtx(std::string_view text, Contents& contents) {
     bool awaitsBody = false;
     bool fromCompiler = false;
     bool nameIsNext = false;
-    for (const std::string_view token : ptxTokens(text)) {
+    for (const std::string_view token : ptx::tokensOf(text)) {
         if (std::exchange(nameIsNext, token == ".entry"))
             contents.kernels.emplace(token);
         fromCompiler |= token == ".version";

@@ -1,5 +1,5 @@
 #include "core/gpu/ptx/twinned_image.hpp"
-#include "core/model/kernel/fatbin.hpp"
+#include "core/ptx/image/fatbin.hpp"
 #include "tests/support/files.hpp"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 #include "core/gpu/ptx/twins.hpp"
 
 #include "core/base/error.hpp"
-#include "core/model/kernel/fatbin.hpp"
+#include "core/ptx/image/fatbin.hpp"
 #include "tests/support/files.hpp"
 
 #include <fmt/core.h>

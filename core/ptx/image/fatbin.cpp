@@ -1,6 +1,6 @@
-#include "core/model/kernel/fatbin.hpp"
+#include "core/ptx/image/fatbin.hpp"
 
-#include "core/model/kernel/image_bytes.hpp"
+#include "core/ptx/image/image_bytes.hpp"
 
 #include <lz4.h>
 #include <zstd.h>

@@ -1,0 +1,28 @@
+#include "core/ptx/passes/program.hpp"
+
+#include "core/ptx/syntax/parser.hpp"
+
+#include <algorithm>
+
+namespace qs::ptx {
+
+std::string Program::loadLink(const Link& link, Function& function, std::vector<Instruction>& code) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(links, link) - links.begin());
+    if (index == links.size())
+        links.push_back(link);
+    std::string value = function.addRegister(".b64");
+    emit(code, "ld{}.u64 {}, [{}+{}];", linkSpace == Space::Constant ? ".const" : ".global.nc", value, kLinkTable,
+         index * sizeof(std::uint64_t));
+    return value;
+}
+
+std::set<std::string> calleesOf(const Function& function) {
+    std::set<std::string> callees;
+    for (const BasicBlock& block : function.blocks)
+        for (const Instruction& instruction : block.code)
+            if (instruction.root() == "call")
+                callees.insert(Call(instruction).callee);
+    return callees;
+}
+
+} // namespace qs::ptx
