@@ -30,6 +30,7 @@ PausableCopy compile(const Module& module, std::string_view name, const CopyOpti
     const Collectives collectives = splitAtCollectives(kernel);
     Placement placement = placeSites(kernel, collectives, effects, options.instructionsPerCheck);
     copy.unpausable = placement.unpausable;
+    copy.mayRecurse = std::ranges::count(copy.unpausable, Unpausable::Kind::Call, &Unpausable::kind) > 0;
     if (copy.mayWait && !copy.unpausable.empty())
         throw Refusal(Refusal::Reason::WaitsUnpausably, copy.unpausable.front().what);
 

@@ -42,6 +42,8 @@ struct PausableCopy {
     std::vector<Unpausable> unpausable;
     /// Whether a loop's exit depends on what the host, another kernel or another block writes.
     bool mayWait = false;
+    /// The driver then takes the stack's size from the context, and the copy's frames are larger than the original's.
+    bool mayRecurse = false;
 };
 
 /// Throws Refusal.

@@ -64,15 +64,14 @@ TEST_P(FeatureOnGpu, TheCopyGivesTheSameOutput) {
     EXPECT_EQ(parts, 1U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, FeatureOnGpu,
-                         testing::Values(Feature{"allStaticShared", 700},
-                                         Feature{"allDynamicShared", 150, 1024, 100, true},
-                                         Feature{"allRegisters", 300, 1024}, Feature{"noLoops", 100'000},
-                                         Feature{"lockstepSum", 5}, Feature{"chainOfBlocks", 6000, 32},
-                                         Feature{"takesWork", 3}, Feature{"countsCycles", 3000},
-                                         Feature{"namedBarriers", 4}, Feature{"matrixProducts", 2},
-                                         Feature{"halves", 2}, Feature{"carriedProduct", 2}),
-                         [](const auto& feature) { return feature.param.kernel; });
+INSTANTIATE_TEST_SUITE_P(
+    Each, FeatureOnGpu,
+    testing::Values(Feature{"allStaticShared", 700}, Feature{"allDynamicShared", 150, 1024, 100, true},
+                    Feature{"allRegisters", 300, 1024}, Feature{"noLoops", 100'000}, Feature{"lockstepSum", 5},
+                    Feature{"chainOfBlocks", 6000, 32}, Feature{"takesWork", 3}, Feature{"countsCycles", 3000},
+                    Feature{"namedBarriers", 4}, Feature{"matrixProducts", 2}, Feature{"halves", 2},
+                    Feature{"deepRecursion", 2}, Feature{"carriedProduct", 2}),
+    [](const auto& feature) { return feature.param.kernel; });
 
 TEST_F(FeatureOnGpu, TheCopySeesAFullBankOfConstantsAndAManagedVariable) {
     const CUdeviceptr total = module().variable("managedTotal").first;

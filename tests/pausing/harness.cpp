@@ -46,6 +46,19 @@ void allowShared(CUfunction function, const KernelLaunch& launch) {
                 "allowing shared memory");
 }
 
+void allowStackFor(CUfunction copy) {
+    const auto limit = [] {
+        std::size_t bytes = 0;
+        gpu().check(gpu().CtxGetLimit(&bytes, CU_LIMIT_STACK_SIZE), "reading the stack's size");
+        return bytes;
+    };
+    static const std::size_t originals = limit();
+    const std::size_t needed =
+        2 * originals + static_cast<std::size_t>(attributeOf(copy, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
+    if (needed > limit())
+        gpu().check(gpu().CtxSetLimit(CU_LIMIT_STACK_SIZE, needed), "allowing more stack");
+}
+
 /// All launches share these, as they would in a steered program.
 struct PartMemory {
     PartMemory() { control.clear(); }
@@ -111,6 +124,8 @@ LoadedCopy::LoadedCopy(const OriginalModule& original, const std::string& kernel
                        const std::string& image)
     : original_(original), copy_(std::move(copy)), module_(loadModule(image)),
       function_(functionIn(module_.get(), kernel)) {
+    if (copy_.mayRecurse)
+        allowStackFor(function_);
     std::vector<std::uint64_t> values;
     for (const ptx::Link& link : copy_.links) {
         const CUdeviceptr address = original.variable(link.variable).first;

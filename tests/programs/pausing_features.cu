@@ -14,7 +14,17 @@ __device__ __forceinline__ unsigned churn(unsigned value, unsigned turns) {
     return value;
 }
 
+__device__ __noinline__ unsigned descend(unsigned depth, unsigned value) {
+    return depth == 0 ? value : descend(depth - 1, value * 3 + 1) * value + depth;
+}
+
 extern "C" {
+
+// It comes close to the end of the default stack.
+__global__ void deepRecursion(unsigned* out, unsigned turns) {
+    for (unsigned turn = 0; turn < turns; ++turn)
+        out[position()] += descend(turns / 3, churn(position(), turn % 5));
+}
 
 __managed__ unsigned managedTotal;
 __constant__ unsigned fullBank[16384];

@@ -60,6 +60,8 @@
 
 // Null in a driver that is too old for them. The simulator lacks some too.
 #define QS_OPTIONAL_ENTRY_POINTS(X)                                                                                    \
+    X(CtxGetLimit, 3010)                                                                                               \
+    X(CtxSetLimit, 3010)                                                                                               \
     X(FuncGetAttribute, 2020)                                                                                          \
     X(MemcpyDtoDAsync, 3020)                                                                                           \
     X(ModuleGetGlobal, 3020)                                                                                           \
