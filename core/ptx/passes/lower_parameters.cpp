@@ -8,7 +8,7 @@
 namespace qs::ptx {
 namespace {
 
-constexpr std::uint64_t kWordBytes = 4;
+constexpr std::uint64_t kParameterWordBytes = 4;
 
 /// One element of a load or a store.
 struct Piece {
@@ -43,18 +43,19 @@ std::optional<std::vector<Piece>> piecesOf(const Instruction& access, const Para
     const auto parameter = address.size() == 3 || hasOffset ? words.find(address[1]) : words.end();
     std::optional<std::uint64_t> offset = hasOffset ? numberIn(address[3]) : 0;
     const std::uint64_t bytes = bytesOfType(access.type());
-    if (parameter == words.end() || !offset || bytes == 0 || bytes > 2 * kWordBytes || *offset % bytes != 0)
+    if (parameter == words.end() || !offset || bytes == 0 || bytes > 2 * kParameterWordBytes || *offset % bytes != 0)
         return std::nullopt;
 
     std::vector<Piece> pieces;
     for (Operand& value : elementsOf(access.operands[isLoad ? 0 : 1])) {
-        if (value.empty() || *offset / kWordBytes + (bytes - 1) / kWordBytes >= parameter->second.size())
+        if (value.empty() ||
+            *offset / kParameterWordBytes + (bytes - 1) / kParameterWordBytes >= parameter->second.size())
             return std::nullopt;
         const auto declared = owner.registers.find(value.front());
         const std::uint64_t width = declared != owner.registers.end() ? bytesOfType(declared->second) : 0;
         if (value.front() != "_")
-            pieces.push_back({std::move(value), std::span(parameter->second).subspan(*offset / kWordBytes),
-                              8 * (*offset % kWordBytes), bytes, width});
+            pieces.push_back({std::move(value), std::span(parameter->second).subspan(*offset / kParameterWordBytes),
+                              8 * (*offset % kParameterWordBytes), bytes, width});
         *offset += bytes;
     }
     return pieces;
@@ -62,27 +63,27 @@ std::optional<std::vector<Piece>> piecesOf(const Instruction& access, const Para
 
 void lowerStore(const Piece& piece, std::string_view type, Function& owner, std::vector<Instruction>& code) {
     const std::string value = textOf(piece.value);
-    if (piece.bytes > kWordBytes)
+    if (piece.bytes > kParameterWordBytes)
         return emit(code, "mov{0} {1}, {2}; mov.b64 {{{3}, {4}}}, {1};", type, owner.addRegister(".b64"), value,
                     piece.words[0], piece.words[1]);
-    const std::string word = piece.bytes == kWordBytes ? piece.words[0] : owner.addRegister(".b32");
-    if (piece.registerBytes == 0 || piece.registerBytes == kWordBytes)
-        emit(code, "mov{} {}, {};", piece.bytes == kWordBytes ? type : ".b32", word, value);
+    const std::string word = piece.bytes == kParameterWordBytes ? piece.words[0] : owner.addRegister(".b32");
+    if (piece.registerBytes == 0 || piece.registerBytes == kParameterWordBytes)
+        emit(code, "mov{} {}, {};", piece.bytes == kParameterWordBytes ? type : ".b32", word, value);
     else
         emit(code, "cvt.u32.u{} {}, {};", 8 * piece.registerBytes, word, value);
-    if (piece.bytes < kWordBytes)
+    if (piece.bytes < kParameterWordBytes)
         emit(code, "bfi.b32 {0}, {1}, {0}, {2}, {3};", piece.words[0], word, piece.firstBit, 8 * piece.bytes);
 }
 
 void lowerLoad(const Piece& piece, std::string_view type, Function& owner, std::vector<Instruction>& code) {
     const std::string result = textOf(piece.value);
-    if (piece.bytes > kWordBytes)
+    if (piece.bytes > kParameterWordBytes)
         return emit(code, "mov.b64 {}, {{{}, {}}};", result, piece.words[0], piece.words[1]);
     const char sign = type.starts_with(".s") ? 's' : 'u';
-    const std::string word = piece.bytes == kWordBytes ? piece.words[0] : owner.addRegister(".b32");
-    if (piece.bytes < kWordBytes)
+    const std::string word = piece.bytes == kParameterWordBytes ? piece.words[0] : owner.addRegister(".b32");
+    if (piece.bytes < kParameterWordBytes)
         emit(code, "bfe.{}32 {}, {}, {}, {};", sign, word, piece.words[0], piece.firstBit, 8 * piece.bytes);
-    if (piece.registerBytes == kWordBytes)
+    if (piece.registerBytes == kParameterWordBytes)
         emit(code, "mov.b32 {}, {};", result, word);
     else
         emit(code, "cvt.{0}{1}.{0}32 {2}, {3};", sign, 8 * piece.registerBytes, result, word);
