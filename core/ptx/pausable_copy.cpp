@@ -39,6 +39,7 @@ PausableCopy compile(const Module& module, std::string_view name, const CopyOpti
     const ResumeRegisters resume = routes.build(hoisted);
     copy.saved = addPauseCode(program, placement.sites, hoisted, resume, clock);
     writeModule(module, program, options, copy);
+    copy.roundingCheck = roundingCheckOf(module, name, program.unfusedProducts);
     return copy;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ptx/links.hpp"
+#include "core/ptx/passes/rounding_check.hpp"
 #include "core/ptx/refusal.hpp"
 #include "core/ptx/runtime/protocol.hpp"
 #include "core/ptx/syntax/module.hpp"
@@ -18,8 +19,7 @@ struct CopyOptions {
 struct Unpausable {
     enum class Kind : std::uint8_t {
         HiddenState, ///< A loop near `what`, an instruction or function with state that a pause could not save.
-        Call,        ///< A call of the function `what`, which has loops and calls itself or cannot be inlined.
-        Rounding     ///< A loop whose floating-point results depend on how the assembler unrolls it.
+        Call         ///< A call of the function `what`, which has loops and calls itself or cannot be inlined.
     };
 
     Kind kind = Kind::HiddenState;
@@ -32,6 +32,8 @@ struct Unpausable {
 /// the original's name, and takes the original's parameters and then a Part.
 struct PausableCopy {
     std::string ptx; ///< A whole module.
+    /// If there is one, the copy may be used only once it has passed.
+    std::optional<RoundingCheck> roundingCheck;
     std::vector<Link> links;
     /// `__constant__` variables, which must be copied from the original's module before each launch.
     std::vector<std::string> constants;

@@ -16,7 +16,6 @@ public:
         FunctionPointer,  ///< A function that it may call through a pointer is in no table that would show its address.
         TextureReference, ///< The host binds those to the original's module. Texture objects are fine.
         ManyParameters,   ///< They leave no room for those of a part.
-        Rounding,         ///< The assembler might fuse its arithmetic differently.
         WaitsUnpausably   ///< It may wait for another block where it cannot pause, so that block might never run.
     };
 

@@ -107,6 +107,8 @@ struct Compiled {
     std::string machineCode;
 };
 
+struct FusedUnforeseen {};
+
 struct Tally {
     unsigned kernels = 0;
     unsigned different = 0;
@@ -180,6 +182,8 @@ Tally tryAll(const Trial& trial) {
             copies.push_back(inBackground([=] {
                 constexpr std::array kSpacings{1U, 24U, ptx::CopyOptions().instructionsPerCheck};
                 ptx::PausableCopy copy = bench->module.copyOf(nameOfKernel(seed), {kSpacings.at(seed % 3)});
+                if (const auto& check = copy.roundingCheck; check && !passes(*check, gpuArchitecture()))
+                    throw FusedUnforeseen();
                 std::string image =
                     assemble(trial.sabotage ? trial.sabotage(copy.ptx) : copy.ptx, "-arch " + gpuArchitecture());
                 return std::pair(std::move(copy), std::move(image));
@@ -206,6 +210,9 @@ Tally tryAll(const Trial& trial) {
             tally.pausedInside += made.saved ? 1 : 0;
             EXPECT_EQ(differences(bench.outcomeOf(seed, runOriginal), wanted), "") << "The kernel itself has a race.";
             tally.different += agrees(bench, seed, copy, wanted, tally) ? 0 : 1;
+        } catch (const FusedUnforeseen&) {
+            ++tally.refused;
+            fmt::print("    {} fails its rounding check\n", name);
         } catch (const ptx::Refusal& refusal) {
             ++tally.refused;
             fmt::print("    {} has no copy: {}\n", name, refusal.what());

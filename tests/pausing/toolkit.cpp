@@ -41,6 +41,10 @@ std::string assemble(const std::string& ptx, const std::string& flags) {
     return runTool("ptxas", flags, ptx, "input.ptx");
 }
 
+bool passes(const ptx::RoundingCheck& check, const std::string& architecture) {
+    return assemble(check.asWritten, "-c -arch " + architecture) == assemble(check.unfused, "-c -arch " + architecture);
+}
+
 std::string builtFile(const std::filesystem::path& name) {
     return contentsOf(std::filesystem::read_symlink("/proc/self/exe").parent_path() / name);
 }

@@ -63,7 +63,7 @@ Program gather(const Module& module, std::string_view kernel) {
         checkDirectives(text);
         Function function = parseFunction(text, prefix);
         checkInstructions(function);
-        if (module.isDebug)
+        if (module.isDebug && text.body)
             pinAllProducts(function);
         devirtualiser.run(function);
         std::ranges::copy(calleesOf(function), std::back_inserter(pending));

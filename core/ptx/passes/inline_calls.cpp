@@ -198,12 +198,11 @@ CallEffects inlineForPausing(Program& program) {
         return effects.looping.contains(name) || effects.entangled.contains(name) || hearing.contains(name) ||
                timing.contains(name) || program.calledByPointer.contains(name) || once.contains(name);
     };
-    Registers passed = settleProducts(program.kernel, once);
+    program.unfusedProducts = settleProducts(program.kernel);
     for (auto& [name, function] : program.functions)
         if (!function.blocks.empty())
-            passed.merge(settleProducts(function, once));
+            program.unfusedProducts.merge(settleProducts(function));
     inlineCalls(program.kernel, program.functions, isWanted, kMostInlinedInstructions);
-    checkPassedProducts(program.kernel, passed);
     effects.mayWait =
         std::ranges::any_of(calleesOf(program.kernel), [&](const std::string& name) { return hearing.contains(name); });
     return effects;

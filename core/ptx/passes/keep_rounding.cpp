@@ -2,9 +2,7 @@
 
 #include "core/ptx/analysis/counted_loop.hpp"
 #include "core/ptx/analysis/instruction_set.hpp"
-#include "core/ptx/refusal.hpp"
 #include "core/ptx/syntax/parser.hpp"
-#include "core/ptx/syntax/printer.hpp"
 
 #include <algorithm>
 #include <span>
@@ -85,29 +83,28 @@ bool isFusable(const Function& function, const Product& product) {
            (product.hasConstantFactor || !crosses(function, product, isCall));
 }
 
-/// The function that a `st.param` passes its value to. Empty where it stores a result.
-std::string receiverOf(const Function& function, Position store) {
-    const auto rest = std::span(function.blocks[store.block].code).subspan(store.index);
-    const auto call = std::ranges::find_if(rest, isCall);
-    return call != rest.end() ? Call(*call).callee : "";
-}
-
-/// Whether inlining could let the assembler fuse a product that it does not in the original. A callee's parameter
-/// may turn out to be a constant.
-bool mayFuseOnceInlined(const Function& function, const Product& product) {
-    const auto isPassed = [&](Position use) { return function.blocks[use.block].code[use.index].has(".param"); };
-    const auto isHere = [&](const Addition& addition) { return addition.at.block == product.at.block; };
-    if (std::ranges::any_of(product.otherUses, isPassed))
-        return true;
-    return product.otherUses.empty() && !product.isMerged && !product.additions.empty() &&
-           (!function.text.isKernel || std::ranges::all_of(product.additions, isHere));
-}
-
 bool isCarriedIn(const Product& product, const ControlFlow& flow, const Loop& loop) {
     return product.isMerged && flow.contains(loop, product.at.block) &&
            std::ranges::any_of(product.additions,
                                [&](const Addition& use) { return flow.contains(loop, use.at.block); }) &&
            std::ranges::none_of(product.otherUses, [&](Position use) { return flow.contains(loop, use.block); });
+}
+
+/// Whether the assembler may fuse it into the next turn of a loop whose length is not known. The copy leaves such a
+/// loop in a form that unrolls in the same way. How a constant number of turns unrolls depends on the code around.
+bool isLeftToUnrolling(const Function& function, const ControlFlow& flow, const Product& product) {
+    const Loop* loop = flow.loopOf(product.at.block);
+    if (loop == nullptr || !isCarriedIn(product, flow, *loop) || !mayBeUnrolled(function, flow, *loop))
+        return false;
+    const std::optional<CountedLoop> counted = asCounted(function, flow, *loop);
+    return counted && !counted->turns;
+}
+
+/// A value that is passed to a function, or returned, may meet an addition there.
+bool mayReachAddition(const Function& function, const Product& product) {
+    return !product.additions.empty() || std::ranges::any_of(product.otherUses, [&](Position use) {
+        return function.blocks[use.block].code[use.index].has(".param");
+    });
 }
 
 } // namespace
@@ -119,7 +116,7 @@ void pinAllProducts(Function& function) {
     edits.apply();
 }
 
-Registers settleProducts(Function& function, const std::set<std::string>& calledOnce) {
+std::set<const char*> settleProducts(Function& function) {
     const ControlFlow flow(function);
     const std::vector<Product> products = productsIn(function, flow);
     std::map<Position, std::vector<const Product*>> productsAt;
@@ -137,66 +134,41 @@ Registers settleProducts(Function& function, const std::set<std::string>& called
         return isCall(each) || collectiveOf(each) != Collective::None;
     };
 
-    Registers passed;
+    std::set<const char*> unfused;
     ProductEdits edits(function);
+    const auto keepUnfused = [&](const Product& product) {
+        unfused.insert(edits.at(product.at).source);
+        edits.pin(product);
+    };
     for (const Product& product : products) {
         if (!isFusable(function, product)) {
-            const auto isFollowed = [&](Position use) {
-                return edits.at(use).has(".param") && calledOnce.contains(receiverOf(function, use));
-            };
-            if (product.hasConstantFactor && !product.otherUses.empty() &&
-                std::ranges::all_of(product.otherUses, isFollowed))
-                passed.emplace(edits.at(product.at).word(0));
-            else if (mayFuseOnceInlined(function, product))
-                edits.pin(product);
+            if (mayReachAddition(function, product) && !isLeftToUnrolling(function, flow, product))
+                keepUnfused(product);
             continue;
         }
         if (!crosses(function, product, mayPause))
             continue;
         // Each repeat has one use, and so could win an addition that the product itself does not. Unrolling gives a
         // product from outside the loop more uses, too.
-        const bool isShared = product.additions.size() > 1;
-        const auto wins = [&](const Product& other, BlockId) {
-            return isShared && isFusable(function, other) && other.additions.size() == 1;
-        };
         const auto mayWin = [&](const Product& other, BlockId block) {
             const Loop* loop = flow.loopOf(block);
-            return (isShared && isFusable(function, other)) ||
+            return (product.additions.size() > 1 && isFusable(function, other)) ||
                    (loop != nullptr && !flow.contains(*loop, product.at.block) &&
                     (isCarriedIn(other, flow, *loop) ||
                      (isFusable(function, other) && flow.contains(*loop, other.at.block))) &&
                     mayBeUnrolled(function, flow, *loop));
         };
-        if (hasRival(product, wins))
-            edits.pin(product);
-        else if (hasRival(product, mayWin))
-            throw Refusal(Refusal::Reason::Rounding, textOf(edits.at(product.at)));
+        if (hasRival(product, mayWin))
+            keepUnfused(product);
         else
             edits.repeatAtAdditions(product);
     }
     edits.apply();
-    return passed;
-}
-
-void checkPassedProducts(const Function& kernel, const Registers& passed) {
-    for (const Product& product : passed.empty() ? std::vector<Product>() : productsIn(kernel, ControlFlow(kernel))) {
-        const Instruction& made = kernel.blocks[product.at.block].code[product.at.index];
-        if (passed.contains(made.word(0)) && isFusable(kernel, product))
-            throw Refusal(Refusal::Reason::Rounding, textOf(made));
-    }
+    return unfused;
 }
 
 bool carriesProduct(const std::vector<Product>& products, const ControlFlow& flow, const Loop& loop) {
     return std::ranges::any_of(products, [&](const Product& product) { return isCarriedIn(product, flow, loop); });
-}
-
-void pinCarriedProducts(Function& function, const std::vector<Product>& products, const ControlFlow& flow,
-                        const Loop& loop) {
-    ProductEdits edits(function);
-    for (const Product& product : products)
-        if (isCarriedIn(product, flow, loop))
-            edits.pin(product);
-    edits.apply();
 }
 
 } // namespace qs::ptx

@@ -10,18 +10,11 @@ namespace qs::ptx {
 void pinAllProducts(Function& function);
 
 /// Makes what is fused independent of the inlining and the pauses to come. A product that the original fuses with a
-/// distant addition is worked out again just in front of it. One that inlining would bring next to an addition gets a
-/// rounding mode. Gives the registers of those that the assembler may follow into one of `calledOnce`. Throws Refusal.
-Registers settleProducts(Function& function, const std::set<std::string>& calledOnce);
-
-/// After inlining: throws Refusal if one of those could be fused, since the original may or may not fuse it.
-void checkPassedProducts(const Function& kernel, const Registers& passed);
+/// distant addition is worked out again just in front of it. One that the original should not fuse gets a rounding
+/// mode. Gives where the module's text has those, for rounding_check.hpp.
+std::set<const char*> settleProducts(Function& function);
 
 /// Whether the assembler could fuse a product of one turn into the next, were it to unroll the loop.
 bool carriesProduct(const std::vector<Product>& products, const ControlFlow& flow, const Loop& loop);
-
-/// Before unrolling a loop that the assembler would not: what one turn leaves for the next stays unfused.
-void pinCarriedProducts(Function& function, const std::vector<Product>& products, const ControlFlow& flow,
-                        const Loop& loop);
 
 } // namespace qs::ptx

@@ -85,9 +85,7 @@ Placement placeSites(Function& kernel, const Collectives& collectives, const Cal
     Placement placement{.briefLoops = unchecked.brief};
     std::vector<Edge> checked;
     for (const Edge edge : flow.backEdges()) {
-        if (unchecked.fused.contains(edge.to))
-            note(placement.unpausable, {Unpausable::Kind::Rounding});
-        else if (!unchecked.contains(edge.to) && zone.checks[edge.from])
+        if (!unchecked.contains(edge.to) && zone.checks[edge.from])
             checked.push_back(edge);
         else if (!unchecked.contains(edge.to))
             note(placement.unpausable, {Unpausable::Kind::HiddenState, hazards.front().what});

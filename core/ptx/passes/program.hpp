@@ -16,6 +16,8 @@ struct Program {
     std::map<std::string, Variable> variables; ///< The constant and the shared ones.
     std::set<std::string> calledByPointer;
     std::vector<Link> links;
+    /// Where the module's text has the products that the copy does not fuse. See keep_rounding.hpp.
+    std::set<const char*> unfusedProducts;
     Space linkSpace = Space::Constant;
 
     /// Appends code that loads a link's value into a new register of `function`, and gives that register.

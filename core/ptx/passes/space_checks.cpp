@@ -63,15 +63,11 @@ UncheckedLoops spaceChecks(Function& kernel, const BlockSet& allowed, unsigned i
         const std::optional<CountedLoop> counted = asCounted(kernel, flow, loop);
         const bool mayFuse = carriesProduct(products, flow, loop) && mayBeUnrolled(kernel, flow, loop);
         const std::uint64_t turns = roundUp(kStripMultiple * instructionsPerCheck / turn.leastCost + 1, kStripMultiple);
-        // How ptxas unrolls a constant number of turns depends on that number, which a strip would hide.
-        if (mayFuse && counted->turns) {
-            unchecked.fused.insert(loop.header);
-        } else if (counted && (mayFuse || turn.leastCost < instructionsPerCheck) &&
+        if (counted && (mayFuse || turn.leastCost < instructionsPerCheck) &&
                    turns * static_cast<std::uint64_t>(std::abs(counted->step)) < INT32_MAX / 2) {
             stripMine(kernel, flow, loop, *counted, static_cast<std::int64_t>(turns));
             unchecked.strips.insert(loop.header);
         } else if (turn.leastCost < instructionsPerCheck) {
-            pinCarriedProducts(kernel, products, flow, loop);
             unroll(kernel, loop,
                    static_cast<unsigned>(std::min(instructionsPerCheck / turn.leastCost,
                                                   kMostGrowth * instructionsPerCheck / turn.instructions)));

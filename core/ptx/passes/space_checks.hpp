@@ -10,10 +10,9 @@ namespace qs::ptx {
 struct UncheckedLoops {
     std::set<BlockId> brief;  ///< See isBrief.
     std::set<BlockId> strips; ///< Each lies in a new loop, which gets the check.
-    std::set<BlockId> fused;  ///< Their results depend on how the assembler unrolls them, so they are left alone.
 
     [[nodiscard]] bool contains(BlockId header) const {
-        return brief.contains(header) || strips.contains(header) || fused.contains(header);
+        return brief.contains(header) || strips.contains(header);
     }
 };
 

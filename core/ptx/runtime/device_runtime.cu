@@ -138,6 +138,9 @@ __device__ void startPart(const Part& part) {
         const PartState& before = previous(part).state();
         const u64 started = before.isUnfinished != 0 ? before.frontier & ~kClosed : 0;
         const u32 resuming = before.isUnfinished != 0 ? before.pausedBlocks : 0;
+        fresh(part.status->finishedBlocks) = started - resuming;
+        fresh(part.status->pausedBlocks) = resuming;
+        __threadfence_system();
         fresh(part.status->started) = part.number;
         __threadfence_system();
         const u64 budget = fresh(part.status->budgetNanos);

@@ -21,6 +21,9 @@ struct PartStatus {
     // From the parts.
     std::uint32_t started;    ///< The number of the last part to start.
     std::uint32_t unfinished; ///< The number of the last part that left work for another.
+    // What the parts before that one had done. A part writes these before it sets `started`.
+    std::uint64_t finishedBlocks;
+    std::uint64_t pausedBlocks;
 };
 
 /// What one part has decided. Each lies in a cache line of its own, since the next part reads it through the cache.

@@ -22,6 +22,7 @@ struct Instruction {
     std::vector<Operand> operands{};
     std::string predicate{}; ///< Empty if it always runs.
     bool isNegated = false;
+    const char* source = nullptr; ///< Its opcode in the module's text. Null if a pass wrote it.
 
     [[nodiscard]] std::string_view root() const { return rootOf(opcode); }
     /// Whether it has a modifier such as ".shared", which also matches ".shared::cta".

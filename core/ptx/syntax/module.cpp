@@ -58,7 +58,7 @@ void takeDirective(Lexer& lexer, Module& module) {
 
 } // namespace
 
-Module::Module(std::string_view text) {
+Module::Module(std::string_view source) : text(source) {
     for (Lexer lexer(text); !lexer.atEnd();) {
         const std::string_view token = lexer.peek();
         if (token.starts_with('.') && (token.ends_with(".entry") || token.ends_with(".func"))) {

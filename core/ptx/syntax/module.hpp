@@ -19,12 +19,13 @@ struct FunctionText {
 /// An index of a module's text, which must outlive it.
 struct Module {
     /// Throws DamagedData.
-    explicit Module(std::string_view text);
+    explicit Module(std::string_view source);
 
     /// Null if there is none. An alias gives the function that it stands for.
     [[nodiscard]] const FunctionText* function(std::string_view name) const;
     [[nodiscard]] const Variable* variable(std::string_view name) const;
 
+    std::string_view text;
     unsigned version = 0;    ///< Such as 808 for 8.8.
     std::string_view target; ///< Such as "sm_90a".
     bool isDebug = false;    ///< Built with `-G`.

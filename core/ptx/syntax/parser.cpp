@@ -121,6 +121,7 @@ private:
             if (lexer_.accept(":"))
                 return takeLabelled(word);
             instruction.opcode = word;
+            instruction.source = word.data();
             instruction.operands = takeOperands(lexer_);
             add(std::move(instruction));
         }

@@ -54,14 +54,14 @@ TEST(PtxLoops, EachKindIsSpacedItsOwnWay) {
     const auto spaced = [](const std::string& body) {
         Kernel kernel(body);
         const UncheckedLoops loops = spaceChecks(kernel.function, BlockSet(100, true), 64);
-        return std::tuple(loops.brief.size(), loops.strips.size(), loops.fused.size(),
+        return std::tuple(loops.brief.size(), loops.strips.size(),
                           countOf(plainText(kernel.function), "not|mul"));
     };
     const std::string carried = "add.f32 %f1, %f1, %f2; mul.f32 %f1, %f1, %f3;";
-    EXPECT_THAT(spaced(countedLoop("not.b32 %r1, %r1;", "10")), testing::FieldsAre(1, 0, 0, 1));
-    EXPECT_THAT(spaced(countedLoop("not.b32 %r1, %r1;", "%r2")), testing::FieldsAre(0, 1, 0, 1));
-    EXPECT_THAT(spaced(loopAround("not.b32 %r1, %r1;")), testing::FieldsAre(0, 0, 0, 16));
-    EXPECT_THAT(spaced(countedLoop(carried, "1000000")), testing::FieldsAre(0, 0, 1, 1));
+    EXPECT_THAT(spaced(countedLoop("not.b32 %r1, %r1;", "10")), testing::FieldsAre(1, 0, 1));
+    EXPECT_THAT(spaced(countedLoop("not.b32 %r1, %r1;", "%r2")), testing::FieldsAre(0, 1, 1));
+    EXPECT_THAT(spaced(loopAround("not.b32 %r1, %r1;")), testing::FieldsAre(0, 0, 16));
+    EXPECT_THAT(spaced(countedLoop(carried, "%r2")), testing::FieldsAre(0, 1, 1));
 }
 
 TEST(PtxFunnel, LeadsBothWaysOfAnOrThroughOneBlock) {
@@ -114,7 +114,7 @@ TEST(PtxDevirtualising, APointerIsComparedWithEachTablesFunctionOfItsShape) {
 TEST(PtxRounding, AFusedProductFollowsItsAdditionAndAnUnfusedOneIsPinned) {
     const auto settled = [](const std::string& body) {
         Kernel kernel(body, functionOf("f", ""));
-        settleProducts(kernel.function, {});
+        settleProducts(kernel.function);
         return plainText(kernel.function);
     };
     const std::string sum = "add.f32 %f4, %f1, %f4;";

@@ -44,12 +44,35 @@ TEST(PausableCopy, SaysWhyThereIsNone) {
     EXPECT_EQ(refusalOf("mov.u64 %rd1, f;" + callOf("%rd1"), functionOf("f", "")), Reason::FunctionPointer);
     EXPECT_EQ(refusalOf("mov.u64 %rd1, picture;", ".global .texref picture;"), Reason::TextureReference);
     EXPECT_EQ(refusalOf("bra nowhere;"), Reason::NotUnderstood);
-    EXPECT_EQ(refusalOf("mul.f32 %r1, %f1, 0f40400000;" + callOf("f"), functionOf("f", "add.f32 %r1, %r1, %r2;")),
-              Reason::Rounding);
     EXPECT_EQ(refusalOf("novel; L: ld.volatile.global.u32 %r1, [%rd0]; setp.eq.u32 %p1, %r1, 0; @%p1 bra L;"),
               Reason::WaitsUnpausably);
     const std::string crowded = ".version 8.0 .target sm_90 .address_size 64 .entry k(.param .b8 table[4080]) { ret; }";
     EXPECT_THROW(pausableCopyOf(Module(crowded), "k"), Refusal);
+}
+
+TEST(PausableCopy, HasTheAssemblerCheckEachProductThatItLeavesUnfused) {
+    const std::string sum = "add.f32 %f4, %f1, %f4;";
+    const std::string store = "st.global.f32 [%rd0], %f1;";
+    const std::string other = ".entry other() { brkpt; }";
+    EXPECT_FALSE(copyOf("mul.f32 %f1, %f2, %f3;" + sum).roundingCheck);
+    EXPECT_FALSE(copyOf("mul.f32 %f1, %f2, %f3;" + store).roundingCheck);
+
+    const PausableCopy shared = copyOf("mul.ftz.f32 %f1, %f2, %f3; add.ftz.f32 %f4, %f1, %f4;" + store, other);
+    EXPECT_THAT(shared.ptx, HasSubstr("mul.rn.ftz.f32"));
+    EXPECT_THAT(shared.roundingCheck.value().asWritten, testing::AllOf(HasSubstr("mul.ftz.f32 %f1"), Not(HasSubstr("brkpt"))));
+    EXPECT_THAT(shared.roundingCheck.value().unfused, HasSubstr("mul.rn.ftz.f32 %f1"));
+    EXPECT_THAT(copyOf("ex2.approx.f32 %f1, %f2;" + sum + store).roundingCheck.value().unfused,
+                HasSubstr("%f2; mul.rn.f32 %f1, %f1, 0f3F800000;"));
+
+    const std::string carried = "add.f32 %f1, %f1, %f2; mul.f32 %f1, %f1, %f3;";
+    EXPECT_TRUE(copyOf(countedLoop(carried, "300")).roundingCheck);
+    EXPECT_FALSE(copyOf(countedLoop(carried, "%r2")).roundingCheck);
+}
+
+TEST(PausableCopy, ADebugBuildMayCallTheDriver) {
+    std::string text = moduleText(callOf("malloc"), ".extern .func (.param .b32 r) malloc(.param .b32 a);");
+    text.insert(text.find(".address_size"), ", debug ");
+    EXPECT_THAT(pausableCopyOf(Module(text), "k").ptx, HasSubstr("malloc"));
 }
 
 TEST(PausableCopy, NeverPausesWhereStateIsHiddenButDoesElsewhere) {
