@@ -11,7 +11,7 @@ tree=build/stage/queuescope-gpu-bundle
 rm -rf "$tree"
 mkdir -p "$tree/fonts" dist
 cp -r build/bin build/lib "$tree/"
-rm -rf "$tree"/bin/{core-tests,property-tests,end-to-end-tests,pausing-tests,generate-kernels,stand-in*}
+rm -rf "$tree"/bin/{core-tests,property-tests,scheduler-tests,end-to-end-tests,pausing-tests,generate-kernels,stand-in*}
 find "$tree/bin" -maxdepth 1 -type f -executable -not -name faults -not -name steered -exec strip {} +
 add_linux_cupti "$tree/lib/queuescope/cupti"
 make_relocatable "$tree"

@@ -5,12 +5,12 @@ set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_library(qs_test_support STATIC support/cost_profiles.cpp support/fault_cases.cpp support/files.cpp
     support/lane_recording.cpp support/pacer_model.cpp support/programs.cpp support/recordings.cpp support/sample_traces.cpp support/scripted_program.cpp
     support/steered_cases.cpp support/tap_capture.cpp support/virtual_bench.cpp support/virtual_pc.cpp support/virtual_run.cpp)
-target_link_libraries(qs_test_support PUBLIC qs_jobs qs_report qs_engine qs_sim qs_kernels GTest::gmock)
+target_link_libraries(qs_test_support PUBLIC qs_jobs qs_report qs_engine qs_scheduler qs_sim qs_kernels GTest::gmock)
 add_library(qs_test_main OBJECT support/main.cpp)
 target_link_libraries(qs_test_main PUBLIC qs_test_support)
 
 # Fixtures are copied beside the programs, so that the tests also run where there is no checkout.
-file(GLOB_RECURSE fixtures CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fixtures/* programs/*.cu programs/*.py)
+file(GLOB_RECURSE fixtures CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fixtures/* programs/*.cu programs/*.hpp programs/*.py)
 foreach(fixture IN LISTS fixtures)
     configure_file(${fixture} ${bin}/${fixture} COPYONLY)
 endforeach()
@@ -21,24 +21,22 @@ foreach(kind cubin fatbin)
             -o ${bin}/fixtures/rows.${kind})
 endforeach()
 
-# Kernels to split, as PTX of three kinds, and as fatbins that are not packed, packed with LZ4 and packed with zstd.
-set(split ${bin}/fixtures/split)
-set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/programs/split_corpus.cu)
-set(to_ptx ${QUEUESCOPE_NVCC} -ptx -std=c++17 -Wno-deprecated-gpu-targets ${corpus})
+# Fatbins that are not packed, packed with LZ4 and packed with zstd, and some with machine code.
+set(images ${bin}/fixtures/images)
+set(rows ${PROJECT_SOURCE_DIR}/resources/examples/rows.cu)
+set(to_ptx ${QUEUESCOPE_NVCC} -ptx -Wno-deprecated-gpu-targets ${rows})
 set(to_fatbin ${nvcc_dir}/fatbinary -64 --image3=kind=ptx,sm=50,file=50.ptx --image3=kind=ptx,sm=90,file=90.ptx)
-set(to_small ${QUEUESCOPE_NVCC} -fatbin ${PROJECT_SOURCE_DIR}/resources/examples/rows.cu)
-file(MAKE_DIRECTORY ${split})
-add_custom_command(OUTPUT ${split}/size.fatbin DEPENDS ${corpus} WORKING_DIRECTORY ${split} VERBATIM
+file(MAKE_DIRECTORY ${images})
+add_custom_command(OUTPUT ${images}/size.fatbin DEPENDS ${rows} WORKING_DIRECTORY ${images} VERBATIM
     COMMAND ${to_ptx} -arch=compute_50 -o 50.ptx
     COMMAND ${to_ptx} -arch=compute_90 -o 90.ptx
-    COMMAND ${to_ptx} -arch=compute_89 -lineinfo -o lines.ptx
-    COMMAND ${to_small} -maxrregcount=40 -gencode=arch=compute_75,code=[sm_75,compute_75,sm_86] -gencode=arch=compute_90a,code=sm_90a
-        -gencode=arch=compute_90,code=compute_90 -o mixed.fatbin
-    COMMAND ${to_small} -rdc=true -arch=sm_75 -o linkable.fatbin
+    COMMAND ${QUEUESCOPE_NVCC} -fatbin ${rows} -maxrregcount=40 -gencode=arch=compute_75,code=[sm_75,compute_75,sm_86]
+        -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90,code=compute_90 -o mixed.fatbin
+    COMMAND ${QUEUESCOPE_NVCC} -fatbin ${rows} -rdc=true -arch=sm_75 -o linkable.fatbin
     COMMAND ${to_fatbin} --compress=false --create=none.fatbin
     COMMAND ${to_fatbin} --compress-mode=speed --create=speed.fatbin
     COMMAND ${to_fatbin} --compress-mode=size --create=size.fatbin)
-add_custom_target(module-fixtures DEPENDS ${bin}/fixtures/rows.cubin ${bin}/fixtures/rows.fatbin ${split}/size.fatbin)
+add_custom_target(module-fixtures DEPENDS ${bin}/fixtures/rows.cubin ${bin}/fixtures/rows.fatbin ${images}/size.fatbin)
 
 function(qs_test target)
     add_executable(${target} ${ARGN})
@@ -89,7 +87,11 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 set(test_properties COST 100)
 qs_test(property-tests properties/guard_property_test.cpp properties/verdict_cases.cpp
     properties/verdict_property_test.cpp properties/verdict_truth.cpp)
+qs_test(scheduler-tests properties/program_run.cpp properties/random_program.cpp properties/scheduler_property_test.cpp
+    support/model_gpu.cpp)
 unset(test_properties)
+target_compile_options(scheduler-tests PRIVATE -O2)
+target_link_libraries(scheduler-tests PRIVATE qs_scheduler GTest::gmock_main)
 target_compile_options(property-tests PRIVATE -O2)
 target_link_libraries(property-tests PRIVATE qs_test_main ${RAPIDCHECK_LIBRARY})
 
@@ -97,8 +99,7 @@ file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
 qs_test(end-to-end-tests ${end_to_end_tests})
 target_link_libraries(end-to-end-tests PRIVATE qs_test_main)
 add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-steered stand-in-program examples module-fixtures)
-target_compile_definitions(end-to-end-tests PRIVATE QS_PTXAS="${nvcc_dir}/ptxas" QS_CUOBJDUMP="${nvcc_dir}/cuobjdump"
-    QS_NVCC="${QUEUESCOPE_NVCC}")
+target_compile_definitions(end-to-end-tests PRIVATE QS_CUOBJDUMP="${nvcc_dir}/cuobjdump" QS_NVCC="${QUEUESCOPE_NVCC}")
 
 add_subdirectory(gpu)
 add_subdirectory(pausing)

@@ -68,8 +68,9 @@ struct Advice {
 /// How much of a kernel to launch at a time.
 struct KernelAdvice {
     std::string kernel;
-    std::uint64_t blocks = 0;
+    std::uint64_t blocks = 0; ///< In one launch. 0 where the blocks themselves are too long.
     Nanos time{};
+    std::uint64_t loopParts = 0; ///< Then the number of launches to divide each thread's loop among.
 };
 
 /// Controls under which a program has run safely.

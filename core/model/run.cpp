@@ -4,6 +4,22 @@
 
 namespace qs {
 
+void shareSteeringLog(Run& run) {
+    if (!run.state.steering)
+        return;
+    std::map<std::uint32_t, Nanos> split;
+    for (const SteeredKernel& kernel : run.state.steering->kernels)
+        if ((kernel.isPausable || kernel.splitLaunches > 0) && !kernel.obstacle)
+            split[kernel.kernel] = kernel.leastPart;
+    for (Segment& segment : run.segments) {
+        segment.splitKernels.clear();
+        for (const KernelFigures& kernel : segment.figures.kernels)
+            if (const auto found = split.find(kernel.kernel); found != split.end())
+                segment.splitKernels.insert(*found);
+        segment.holdsAlwaysLasted = run.state.steering->waitsGivenUp == 0;
+    }
+}
+
 Run outlineOf(const Run& run) {
     Run outline{.started = run.started,
                 .programVersion = run.programVersion,

@@ -9,6 +9,7 @@
 #include "core/model/traces.hpp"
 
 #include <deque>
+#include <map>
 
 namespace qs {
 
@@ -45,6 +46,9 @@ struct SegmentOutline {
     Figures figures;
     bool summarised =
         false; ///< False: figures and traces are missing, outdated, or rest on a provisional clock alignment.
+    /// The kernels that steering can split on any card, each with its SteeredKernel::leastPart. Never stored.
+    std::map<std::uint32_t, Nanos> splitKernels;
+    bool holdsAlwaysLasted = true; ///< No hold of steering's gave up. Never stored.
 
     [[nodiscard]] Span span() const { return {plan.begin, end}; }
     /// The time that busy, CPU and rates are for.
@@ -136,6 +140,9 @@ struct Run {
         return total;
     }
 };
+
+/// Gives each segment what it needs of the run's SteeringLog.
+void shareSteeringLog(Run& run);
 
 /// A copy without the traces, which is quick to make.
 Run outlineOf(const Run& run);

@@ -13,31 +13,39 @@ namespace qs {
 /// Why a launch must run untouched.
 enum class Obstacle : std::uint8_t {
     // In the kernel's code
-    NotUnderstood,   ///< `what` is the word of PTX that is not.
-    WholeGrid,       ///< It works with clusters, or with the grid as one.
-    WaitsForBlocks,  ///< It may poll for a block of a later part, or read a flag that the host sets.
-    IndexInFunction, ///< The function `what` reads the block's index or the grid's size, and is not inlined.
-    OutsideCall,     ///< It calls `what`, whose code is elsewhere.
-    OwnVariable,     ///< It declares a lasting variable inside itself, which a twin would not share.
-    ManyParameters,  ///< They leave no room for more.
+    NotUnderstood,    ///< `what` is the word of PTX that is not.
+    WholeGrid,        ///< It works with clusters, or with the grid as one.
+    WaitsForBlocks,   ///< It may wait for another block or the host, in a loop that cannot pause.
+    OutsideCall,      ///< It calls `what`, whose code is elsewhere.
+    FunctionPointer,  ///< It may call through a pointer that is in no virtual table.
+    TextureReference,
+    ManyParameters,   ///< They leave no room for more.
+    Rounding,         ///< A copy might round some product differently.
     // In its module
-    NoPtx,      ///< None that can stand in for the code that the card would run.
-    PtxRefused, ///< By the driver.
-    NoContext,  ///< It was loaded when its twins could not be tried.
+    NoPtx,          ///< None that the running code was built from.
+    PtxRefused,     ///< By the driver.
+    NvidiasLibrary, ///< Those get a copy only once they have run long.
     // In the launch
     Cooperative,
     Attributes,
     Captured,
+    CopyUnfit, ///< The copy cannot be launched as the kernel was.
+    NoMemory,
+    HeldUp,            ///< Earlier work, or another thread's call, did not end in time.
+    MayWaitForProgram, ///< It polls, and the program's next call had to go on.
+    Unproved,          ///< The driver ignores steering's changes to a launch.
+    // Only in older recordings, from when kernels were split by blocks alone
+    IndexInFunction,
+    OwnVariable,
+    NoContext,
     FewBlocks,
-    TwinUnfit, ///< The twin cannot be launched as the kernel was.
-    HeldUp,    ///< Earlier work, or another thread's call, did not end in time.
-    Unproved,  ///< Splitting failed its trial on this driver.
 };
 constexpr auto enumNames(Obstacle) {
-    return std::to_array<std::string_view>({"not-understood", "whole-grid", "waits-for-blocks", "index-in-function",
-                                            "outside-call", "own-variable", "many-parameters", "no-ptx", "ptx-refused",
-                                            "no-context", "cooperative", "attributes", "captured", "few-blocks",
-                                            "twin-unfit", "held-up", "unproved"});
+    return std::to_array<std::string_view>(
+        {"not-understood", "whole-grid", "waits-for-blocks", "outside-call", "function-pointer", "texture-reference",
+         "many-parameters", "rounding", "no-ptx", "ptx-refused", "nvidia-library", "cooperative", "attributes",
+         "captured", "twin-unfit", "no-memory", "held-up", "may-wait", "unproved", "index-in-function",
+         "own-variable", "no-context", "few-blocks"});
 }
 
 struct SplitObstacle {
@@ -54,8 +62,11 @@ struct SteeredKernel {
     std::uint64_t splitLaunches = 0;
     std::uint64_t parts = 0;
     Nanos longestWhole{}; ///< The most that the parts of one launch added up to.
-    Nanos leastPart{};    ///< The longest part that had one block for each multiprocessor, or fewer.
-    bool inOrder = false;
+    Nanos leastPart{};    ///< The longest that a part went on although it should have stopped, or could have had to.
+    bool inOrder = false; ///< Its blocks started in the grid's order.
+    bool isPausable = false;
+    bool hasLongBlocks = false; ///< Most outlast a part, so launching fewer at a time would not do.
+    std::string unpausable{};   ///< What keeps some loop of it from pausing.
 };
 
 struct SteeringLog {

@@ -51,11 +51,10 @@ void addSteeringRows(const Run& run, const Segment& segment, TextRows& rows) {
         const std::string label = kernelLabel(run, segment, kernel.kernel);
         if (steered->splitLaunches > 0)
             rows.push_back(
-                {"Split", fmt::format("{}: {} of up to {} into {} parts, {}", label,
+                {"Split", fmt::format("{}: {} of up to {} into {} parts", label,
                                       steered->splitLaunches == 1 ? "one launch"
                                                                   : formatCount(steered->splitLaunches) + " launches",
-                                      formatDuration(steered->longestWhole), formatCount(steered->parts),
-                                      steered->inOrder ? "in order" : "scattered")});
+                                      formatDuration(steered->longestWhole), formatCount(steered->parts))});
         if (const ObstacleWords why = whyLong(steered, run.machine); steered->obstacle)
             rows.push_back({"Left whole", fmt::format("{}: {}. {}", label, why.reason, why.remedy)});
     }

@@ -1,5 +1,6 @@
 #include "core/report/steering_json.hpp"
 
+#include "core/analysis/findings/split_code.hpp"
 #include "core/analysis/findings/steering_words.hpp"
 
 namespace qs {
@@ -49,7 +50,7 @@ Json programAdviceJson(const Report& report) {
     object["kernels"] = Json::array();
     for (const KernelAdvice& kernel : report.programAdvice->kernels)
         object["kernels"].push_back(
-            {{"label", kernel.kernel}, {"blocks", kernel.blocks}, {"time_ms", toMillis(kernel.time)}});
+            {{"label", kernel.kernel}, {"blocks", kernel.loopParts == 0 ? Json(kernel.blocks) : Json()}, {"loop_parts", kernel.loopParts > 0 ? Json(kernel.loopParts) : Json()}, {"time_ms", toMillis(kernel.time)}});
     object["code"] = splitCode(*report.programAdvice);
     return object;
 }

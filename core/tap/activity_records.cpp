@@ -3,7 +3,6 @@
 #include "core/tap/activity_records.hpp"
 
 #include "core/tap/sightings.hpp"
-#include "core/tap/steer/proof.hpp"
 
 namespace qs::tap {
 namespace {
@@ -64,10 +63,6 @@ bool isFinished(const CUpti_Activity& activity) {
 }
 
 std::optional<TapWork> workOf(const CUpti_Activity& activity) {
-    if (theTap().orders && activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-        if (const char* name = reinterpret_cast<const CUpti_ActivityKernel9&>(activity).name;
-            name != nullptr && std::string_view(name).starts_with(kProofKernel))
-            return std::nullopt;
     return visit(activity, std::optional<TapWork>(), [](const auto& record) {
         const bool ended = hasEnded(record);
         TapWork work{.key = callKey(theTap().process, record.correlationId),

@@ -12,7 +12,7 @@ inline constexpr std::array kActivityKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
 /// Whether it has its end, or is no work at all. It follows no pointer.
 bool isFinished(const CUpti_Activity& activity);
 
-/// Empty for another kind, and for steering's own trial.
+/// Empty for another kind.
 std::optional<TapWork> workOf(const CUpti_Activity& activity);
 
 } // namespace qs::tap

@@ -80,6 +80,8 @@ HiddenWait ifToHost(const void* parameters) {
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+constexpr std::size_t kCopiedBytes = offsetof(cuMemcpy_params, ByteCount);
+
 /// Calls whose parameters are read. A version that is not listed is left alone, since they may lie elsewhere in it.
 constexpr std::array kWithParameters{
     QS_STREAM(cuLaunchKernel, Launch),
@@ -110,10 +112,10 @@ constexpr std::array kWithParameters{
     QS_STREAM(cuMemsetD2D8Async, Memset),
     QS_STREAM(cuMemsetD2D16Async, Memset),
     QS_STREAM(cuMemsetD2D32Async, Memset),
-    Entry{"cuMemcpy", {.call = TapCall::Copy, .hiddenWait = ifToPageable}},
-    Entry{"cuMemcpyDtoH_v2", {.call = TapCall::Copy, .hiddenWait = always}},
+    Entry{"cuMemcpy", {.call = TapCall::Copy, .bytes = kCopiedBytes, .hiddenWait = ifToPageable}},
+    Entry{"cuMemcpyDtoH_v2", {.call = TapCall::Copy, .bytes = kCopiedBytes, .hiddenWait = always}},
     Entry{"cuMemcpyAtoH_v2", {.call = TapCall::Copy, .hiddenWait = always}},
-    Entry{"cuMemcpyHtoD_v2", {.call = TapCall::Copy, .hiddenWait = ifLarge}},
+    Entry{"cuMemcpyHtoD_v2", {.call = TapCall::Copy, .bytes = kCopiedBytes, .hiddenWait = ifLarge}},
     Entry{"cuMemcpy2D_v2", {.call = TapCall::Copy, .hiddenWait = ifToHost<cuMemcpy2D_v2_params>}},
     Entry{"cuMemcpy2DUnaligned_v2", {.call = TapCall::Copy, .hiddenWait = ifToHost<cuMemcpy2DUnaligned_v2_params>}},
     Entry{"cuMemcpy3D_v2", {.call = TapCall::Copy, .hiddenWait = ifToHost<cuMemcpy3D_v2_params>}},

@@ -1,10 +1,9 @@
-#include "core/base/platform/system_library.hpp"
 #include "core/tap/call_table.hpp"
+#include "core/tap/captures.hpp"
 #include "core/tap/polling.hpp"
 #include "core/tap/sightings.hpp"
 #include "core/tap/stacks.hpp"
 #include "core/tap/steer/own_calls.hpp"
-#include "core/tap/steer/proof.hpp"
 #include "core/tap/steer/steer.hpp"
 
 #include <bit>
@@ -12,44 +11,51 @@
 namespace qs::tap {
 namespace {
 
-enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, ReleaseContext };
+enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, DestroyStream, ReleaseContext };
 
 struct Watched {
     Duty duty = Duty::None;
     CallShape shape{};
     std::uint64_t name = 0;
     bool perThreadStream = false;
-    SteeringDuty steering = SteeringDuty::None;
+    CallRole role{};
 };
 
 /// By callback id. Filled from names, because each CUDA version adds ids.
 std::array<Watched, 2048> watched;
-std::atomic<int> openCaptures = 0;
 Sightings launched;
 
 /// The call that this thread is in.
-struct OpenCall {
+struct CurrentCall {
     int depth = 0;
-    int depthInPart = 0;
+    TapEnter asked; ///< As it was before steering changed it.
     bool recorded = false;
     Nanos began{};
     std::optional<Nanos> cpuBefore;
 };
-thread_local OpenCall current;
+thread_local CurrentCall current;
 
 Watched watchedAs(std::string_view name) {
     const bool perThread = name.ends_with("_ptsz") || name.ends_with("_ptds");
     name.remove_suffix(perThread ? 5 : 0);
-    if (name.starts_with("cuStreamBeginCapture"))
-        return {Duty::BeginCapture};
-    if (name.starts_with("cuStreamEndCapture"))
-        return {Duty::EndCapture};
-    if (releasesContext(name))
-        return {Duty::ReleaseContext};
-    const std::optional<CallShape> shape = shapeOf(name);
-    if (!shape)
-        return {};
-    return {Duty::Record, *shape, nameFor(name.substr(0, name.rfind("_v")), codeNames), perThread};
+    Watched what{.perThreadStream = perThread, .role = theTap().orders ? roleOf(name) : CallRole()};
+    what.shape.stream = what.role.stream;
+    if (const std::optional<CallShape> shape = shapeOf(name)) {
+        what.duty = Duty::Record;
+        what.shape = *shape;
+        what.name = nameFor(name.substr(0, name.rfind("_v")), codeNames);
+    } else if (releasesContext(name)) {
+        what.duty = Duty::ReleaseContext;
+    }
+    for (const auto& [start, duty] : {std::pair{"cuStreamBeginCapture", Duty::BeginCapture},
+                                      {"cuStreamEndCapture", Duty::EndCapture},
+                                      {"cuStreamDestroy", Duty::DestroyStream}}) {
+        if (name.starts_with(start)) {
+            what.duty = duty;
+            what.shape.stream = 0;
+        }
+    }
+    return what;
 }
 
 template <class Parameters>
@@ -84,16 +90,10 @@ TapEnter describe(const Watched& what, const CUpti_CallbackData& call) {
 }
 
 /// A call on a stream that is being captured only adds to a graph.
-bool isCaptured(const TapEnter& enter) {
+bool onlyAddsToGraph(const TapEnter& enter) {
     const bool capturable =
         queuesWork(enter.call) || enter.call == TapCall::RecordEvent || enter.call == TapCall::AwaitEvent;
-    if (openCaptures.load(std::memory_order_relaxed) == 0 || !capturable || enter.stream == kLegacyStream)
-        return false;
-    static const auto query =
-        SystemLibrary(SystemLibrary::Name::Cuda).find<decltype(&cuStreamIsCapturing)>("cuStreamIsCapturing");
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    return query(reinterpret_cast<CUstream>(enter.stream), &status) == CUDA_SUCCESS &&
-           status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return capturable && isCaptured(enter.stream);
 }
 
 /// What tells this work from other work, which is likely to come from another line.
@@ -141,85 +141,71 @@ void onReturn(const Watched& what, const CUpti_CallbackData& call, std::uint64_t
     if (what.shape.call == TapCall::NewStream && result == CUDA_SUCCESS)
         returned.created = reinterpret_cast<std::uintptr_t>(*parametersOf<cuStreamCreate_params>(call).phStream);
     // This is how a second stream joins a capture.
-    if (what.shape.call == TapCall::AwaitEvent && result == CUDA_SUCCESS && isCaptured(describe(what, call)))
+    if (what.shape.call == TapCall::AwaitEvent && result == CUDA_SUCCESS && onlyAddsToGraph(current.asked))
         returned.result = TapReturn::kNotReady;
     tell(returned);
 }
 
-/// Parts are launched before the call is recorded, and a wait is slept through inside it.
-void enter(const Watched& what, const CUpti_CallbackData& call, const OwnCalls* own) {
-    std::uint32_t part = own != nullptr ? own->part() : 0;
-    if (!isQuery(what.shape.call))
+/// A hold comes before the call's record, and a wait is slept through inside it.
+void enter(const Watched& what, const CUpti_CallbackData& call) {
+    const TapEnter& asked = current.asked = describe(what, call);
+    const bool isRecordedKind = what.duty == Duty::Record && !isQuery(asked.call);
+    if (isRecordedKind || what.duty == Duty::ReleaseContext)
         endPolling();
-    const TapEnter asked = describe(what, call);
-    const bool captured = isCaptured(asked);
-    const bool steered = own == nullptr && isSteered();
-    if (steered)
-        part = steerBeforeRecord(what.shape, call, asked, captured);
-    // The last part has a grid of its own.
-    if (!isQuery(what.shape.call) && !captured && isRecorded())
-        onEnter(what, call, part > 0 ? describe(what, call) : asked, part);
-    if (steered && mayHoldThread(what.shape.call))
-        steerAfterRecord(what.shape, call, asked);
+    const bool steered = what.role.matters() && isSteered();
+    const bool isPart = steered && steerBeforeRecord(what.role, what.shape, call, asked);
+    if (what.duty == Duty::BeginCapture)
+        noteCaptureBegins(asked, call.context);
+    else if (what.duty == Duty::ReleaseContext)
+        flushGpuWork(false);
+    else if (isRecordedKind && isRecorded() && !onlyAddsToGraph(asked))
+        onEnter(what, call, asked, isPart ? 1 : 0);
+    if (steered && mayHoldThread(asked.call))
+        steerAfterRecord();
 }
 
-void record(const Watched& what, const CUpti_CallbackData& call, const OwnCalls* own) {
-    // What the driver calls of itself is part of the outer call. A part is a call of its own.
-    int& depth = own != nullptr ? current.depthInPart : current.depth;
-    if (call.callbackSite == CUPTI_API_ENTER) {
-        if (depth++ == 0)
-            enter(what, call, own);
-        return;
-    }
-    if (depth == 0)
-        return;
-    if (--depth > 0)
-        return;
-    const std::uint64_t result = *static_cast<const CUresult*>(call.functionReturnValue);
+void leave(const Watched& what, const CUpti_CallbackData& call) {
+    const bool steered = what.role.matters() && isSteered();
     // Other threads may be waiting for the steered call to end, whatever becomes of its record.
-    if (own == nullptr && isSteered())
-        steerBeforeReturn(what.shape.call, result == CUDA_SUCCESS);
-    if (isQuery(what.shape.call))
-        noteQuery(describe(what, call), result);
+    if (steered)
+        steerBeforeReturnIsRecorded(what.role, call, current.asked);
+    const std::uint64_t result = *static_cast<const CUresult*>(call.functionReturnValue);
+    if (what.duty == Duty::BeginCapture || what.duty == Duty::EndCapture || what.duty == Duty::DestroyStream)
+        noteCaptureMayHaveEnded(current.asked, what.duty == Duty::DestroyStream);
+    else if (what.duty == Duty::Record && isQuery(what.shape.call))
+        noteQuery(current.asked, result);
     else if (std::exchange(current.recorded, false))
         onReturn(what, call, result);
+    if (steered)
+        steerAfterReturnIsRecorded(call);
+}
+
+/// A later part of a launch, which steering launches itself.
+void recordPart(const Watched& what, const CUpti_CallbackData& call, const OwnCalls& own) {
+    if (call.callbackSite == CUPTI_API_ENTER) {
+        const TapEnter asked = describe(what, call);
+        own.recordedKey = asked.key;
+        onEnter(what, call, asked, own.part());
+    } else if (std::exchange(current.recorded, false)) {
+        onReturn(what, call, *static_cast<const CUresult*>(call.functionReturnValue));
+    }
 }
 
 } // namespace
 
-bool isRecorded() {
-    return theTap().records && !isProving();
-}
-
-bool anyCaptureIsOpen() {
-    return openCaptures.load() > 0;
-}
-
 void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-    const OwnCalls* own = OwnCalls::current();
-    if (own != nullptr && own->part() == 0)
-        return;
     const Watched& what = watched.at(id);
-    const bool entering = call.callbackSite == CUPTI_API_ENTER;
-    if (what.duty == Duty::BeginCapture && entering)
-        ++openCaptures;
-    if (what.steering != SteeringDuty::None && current.depth == 0 && isSteered()) {
-        if (entering)
-            steerBeforeDuty(what.steering, call, describe({}, call));
-        else if (*static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS)
-            steerAfterDuty(what.steering, call);
+    if (const OwnCalls* own = OwnCalls::current()) {
+        if (own->part() != 0 && what.shape.call == TapCall::Launch && isRecorded())
+            recordPart(what, call, *own);
+        return;
     }
-    if (what.duty == Duty::Record) {
-        record(what, call, own);
-    } else if (what.duty == Duty::BeginCapture || what.duty == Duty::EndCapture) {
-        // A capture that an error has spoilt ends too. Counting too many keeps waits from sleeping, and no more.
-        const CUresult result = entering ? CUDA_SUCCESS : *static_cast<const CUresult*>(call.functionReturnValue);
-        const bool ended = result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-        if (!entering && (what.duty == Duty::BeginCapture ? result != CUDA_SUCCESS : ended))
-            --openCaptures;
-    } else if (what.duty == Duty::ReleaseContext && entering) {
-        endPolling();
-        flushGpuWork(false);
+    // What the driver calls of itself is part of the outer call.
+    if (call.callbackSite == CUPTI_API_ENTER) {
+        if (current.depth++ == 0)
+            enter(what, call);
+    } else if (current.depth > 0 && --current.depth == 0) {
+        leave(what, call);
     }
 }
 
@@ -232,8 +218,7 @@ CUptiResult watchDriverCalls(CUpti_SubscriberHandle subscriber) {
         if (cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr)
             continue;
         watched.at(id) = watchedAs(name);
-        watched.at(id).steering = theTap().orders ? steeringDutyOf(name) : SteeringDuty::None;
-        if (watched.at(id).duty == Duty::None && watched.at(id).steering == SteeringDuty::None)
+        if (watched.at(id).duty == Duty::None && !watched.at(id).role.matters())
             continue;
         const CUptiResult enabled = cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
         result = result == CUPTI_SUCCESS ? result : enabled;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/gpu/ptx/twins.hpp"
 #include "core/tap/tap.hpp"
 
 #include <array>
@@ -65,11 +64,8 @@ inline std::uint64_t nameFor(std::string_view text, Sightings& told, RecordType 
 /// Kernels' and calls' names. Ranges have a table of their own, since a program may never repeat one.
 inline Sightings codeNames;
 
-/// A twin goes by its kernel's.
 inline std::uint64_t kernelNameFor(const char* symbol) {
-    std::string_view name = symbol != nullptr ? symbol : "unnamed kernel";
-    name.remove_suffix(name.ends_with(kTwinSuffix) ? kTwinSuffix.size() : 0);
-    return nameFor(name, codeNames);
+    return nameFor(symbol != nullptr ? symbol : "unnamed kernel", codeNames);
 }
 
 } // namespace qs::tap

@@ -51,9 +51,9 @@ void tell(const Record& record) {
         records->write(record);
 }
 
-/// Whether what this thread does now is recorded.
-bool isRecorded();
-bool anyCaptureIsOpen();
+inline bool isRecorded() {
+    return theTap().records.has_value();
+}
 
 /// Numbers the calling thread.
 std::uint32_t thisThread();

@@ -7,7 +7,7 @@
 namespace qs {
 
 /// Writer and reader must agree on this; the ring's header carries it.
-inline constexpr std::uint32_t kStreamVersion = 5;
+inline constexpr std::uint32_t kStreamVersion = 6;
 
 /// The captures in tests/fixtures hold these numbers.
 enum class RecordType : std::uint16_t {
@@ -36,8 +36,8 @@ enum class RecordType : std::uint16_t {
     TapPulse = 21,
     TapStack = 22,
     TapRangeName = 23,
-    TapSplit = 24,
     TapLeftWhole = 25,
+    TapPart = 26,
 };
 
 /// One launch call.

@@ -34,26 +34,23 @@ std::uint64_t Controls::word() const {
     return micros(chunk) | micros(queued) << kTimeBits | rest << 2 * kTimeBits;
 }
 
-SteeringOrders SteeringOrders::of(const Steering& steering, const Watchdog& watchdog, bool mayChange) {
-    const Controls controls = Controls::of(steering, watchdog);
-    return {.controls = controls,
-            .longestPart = watchdog.limit ? watchdog.margin() : 2 * Steering::kLongest,
-            .patience = watchdog.limit.value_or(kWindowsLimit) / 4,
-            .makeTwins = mayChange || controls.chunk != Steering::kOff};
+SteeringOrders SteeringOrders::of(const Steering& steering, const Watchdog& watchdog) {
+    return {.controls = Controls::of(steering, watchdog),
+            .limit = watchdog.limit.value_or(kWindowsLimit),
+            .longestBudget = Steering::longestChunk(watchdog.orWindows())};
 }
 
 std::optional<SteeringOrders> SteeringOrders::fromText(const std::string& text) {
     std::uint64_t word = 0;
-    std::int64_t longestPart = 0;
-    std::int64_t patience = 0;
-    bool makeTwins = false;
-    if (std::istringstream numbers(text); !(numbers >> word >> longestPart >> patience >> makeTwins))
+    std::int64_t limit = 0;
+    std::int64_t longestBudget = 0;
+    if (std::istringstream numbers(text); !(numbers >> word >> limit >> longestBudget))
         return std::nullopt;
-    return SteeringOrders{Controls::fromWord(word), Nanos(longestPart), Nanos(patience), makeTwins};
+    return SteeringOrders{Controls::fromWord(word), Nanos(limit), Nanos(longestBudget)};
 }
 
 std::string SteeringOrders::text() const {
-    return fmt::format("{} {} {} {:d}", controls.word(), longestPart.count(), patience.count(), makeTwins);
+    return fmt::format("{} {} {}", controls.word(), limit.count(), longestBudget.count());
 }
 
 } // namespace qs

@@ -24,18 +24,13 @@ struct Controls {
 /// What a steered program starts with. Only the controls can change while it runs.
 struct SteeringOrders {
     Controls controls;
-    /// No part is sized to take longer.
-    Nanos longestPart{};
-    /// An added wait gives up on work that has been next in line for this long.
-    Nanos patience{};
-    /// Modules get their twins as they are loaded, so a chunk that comes later needs this from the start.
-    bool makeTwins = false;
+    Nanos limit{};         ///< The watchdog's, or that of Windows where there is none.
+    Nanos longestBudget{}; ///< The longest that a part may be given, whatever its grid.
 
-    static SteeringOrders of(const Steering& steering, const Watchdog& watchdog, bool mayChange);
+    static SteeringOrders of(const Steering& steering, const Watchdog& watchdog);
     /// Empty for text that is no such thing.
     static std::optional<SteeringOrders> fromText(const std::string& text);
     [[nodiscard]] std::string text() const;
-    [[nodiscard]] bool hasLimit() const { return longestPart < 2 * Steering::kLongest; }
 };
 
 } // namespace qs

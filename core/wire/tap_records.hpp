@@ -33,7 +33,7 @@ struct TapHello {
 // ended by a zero byte: a number, a path and a function. Machine code has an offset into the module at that path, and
 // no function; Python has a line of that file.
 
-/// A call is known by its process and CUPTI's correlation id. The parts of a split launch share theirs.
+/// A call is known by its process and CUPTI's correlation id. The parts of a launch may share theirs.
 inline std::uint64_t callKey(std::uint32_t process, std::uint32_t correlation) {
     return std::uint64_t{process} << 32U | correlation;
 }
@@ -57,7 +57,7 @@ enum class TapCall : std::uint32_t {
     StreamPoll = 13,
     EventPoll = 14,
     MayWait = 15, ///< A free, or another call that may first wait for the whole device.
-    Hold = 16,    ///< Steering holds the program back, until an event of its own.
+    Hold = 16,    ///< Steering holds the program back.
     // These order later work.
     RecordEvent = 20,
     AwaitEvent = 21,
@@ -153,14 +153,18 @@ struct TapRange {
     std::uint32_t unused = 0;
 };
 
-/// A launch was split, and all of its parts have been timed. With no parts, its first has just been launched.
-struct TapSplit {
-    static constexpr RecordType kType = RecordType::TapSplit;
-    std::uint64_t name = 0; ///< A hash.
-    Nanos whole{};
-    Nanos leastPart{};
-    std::uint32_t parts = 0;
-    std::uint32_t inOrder = 0;
+/// What one part of a pausable launch did. It follows the records of the part's call.
+struct TapPart {
+    static constexpr RecordType kType = RecordType::TapPart;
+    std::uint64_t key = 0;
+    std::uint64_t name = 0;       ///< The kernel's hash. 0 if the original ran after all.
+    std::uint64_t launch = 0;     ///< The same for all parts of one launch.
+    std::uint64_t unpausable = 0; ///< The hash of what keeps some loop of the kernel from pausing, or 0.
+    std::uint64_t blocks = 0;     ///< Those that ended in it.
+    Nanos budget{};               ///< 0 if it had no deadline.
+    std::uint32_t part = 0;
+    std::uint16_t isLast = 0;
+    std::uint16_t leftMostPaused = 0; ///< Most of the blocks that it ran had not ended when it did.
 };
 
 /// A launch that may outlast the chunk was not split.

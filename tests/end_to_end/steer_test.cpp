@@ -11,8 +11,6 @@
 
 #include <gmock/gmock.h>
 
-#include <set>
-
 namespace qs::test {
 namespace {
 
@@ -34,6 +32,11 @@ Finished alone(const QStringList& environment, const QStringList& arguments) {
 void letWatchdogReset() {
     qputenv("STAND_IN_PROFILE", "desktop");
     qputenv("STAND_IN_WATCHDOG_MS", "2000");
+}
+
+bool compiles(const QJsonValue& code) {
+    writeFile(scratch("advice.cu"), "#include <algorithm>\n" + code.toString().toStdString());
+    return QProcess::execute(QS_NVCC, {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}) == 0;
 }
 
 class SteeredProgram : public WithStandInDriver, public testing::WithParamInterface<SteeredCase> {};
@@ -62,7 +65,7 @@ TEST_F(Steered, AProgramThatResetsTheGpuCompletes) {
     double blocks = 0;
     for (std::size_t row = 0; row < csv.rows.size(); ++row) {
         EXPECT_LT(csv.number(row, "gpu_us"), 101'000);
-        EXPECT_EQ(csv.text(row, "kernel"), "paint") << "neither a twin's name nor the trial's kernel";
+        EXPECT_EQ(csv.text(row, "kernel"), "paint");
         blocks += csv.number(row, "items");
     }
     EXPECT_EQ(blocks, 16 * 2500);
@@ -110,28 +113,30 @@ TEST_F(Steered, NoOtherThreadsWorkComesBetweenTheParts) {
     EXPECT_GT(turns.size(), 1U);
 }
 
-TEST_F(Steered, PartsOverlapOnlyWhereTheyMayAndTheLastFollowsThemAll) {
-    for (const auto& [name, streams] :
-         std::map<std::string, std::size_t>{{"own-stream", 2}, {"attached", 1}, {"uneven-in-order", 1}}) {
-        ASSERT_EQ(exitCodeOfProgram(steered("--chunk 100ms --force --csv a.csv", name + " 3000")), 0);
-        const Csv csv(scratch("a.csv"));
-        const std::size_t last = csv.rows.size() - 1;
-        std::set<std::string> used;
-        for (std::size_t row = 0; row < last; ++row) {
-            used.insert(csv.text(row, "stream"));
-            EXPECT_LE(csv.number(row, "gpu_end_us"), csv.number(last, "gpu_start_us")) << name;
-        }
-        EXPECT_EQ(used.size(), streams) << name;
-        EXPECT_EQ(csv.text(last, "stream"), csv.text(0, "stream"));
-    }
+TEST_F(Steered, WithNoOptionsItSteersForWindowsEvenWithoutAWatchdog) {
+    const Finished run = steered("", "render 1000");
+    EXPECT_EQ(run.segment()["steering"]["chunk_ms"].toInt(), 100);
+    EXPECT_EQ(steeredKernel(run, "paint")["parts"].toInt(), 11);
+    EXPECT_NEAR(steeredKernel(run, "paint")["longest_whole_ms"].toDouble(), 1000, 0.1);
+}
+
+TEST_F(Steered, OnASlowerCardThePartsAreCutAnewAndWhatIsWholeGrows) {
+    ASSERT_EQ(steered("--limit 2s -o split.qscope", "render 1000").exitCode, 0);
+    const Finished split = cli("show --json split.qscope --slower 20");
+    EXPECT_EQ(split.text("verdict"), "safe") << split.text("verdict_text");
+    EXPECT_THAT(split.findings(), testing::Not(testing::Contains("long-launch")));
+    EXPECT_EQ(split.json()["judgement"]["unsteered"]["verdict"].toString(), "at-risk");
+    // The truth: the same program, with twenty times the work.
+    EXPECT_LE(steered("--limit 2s", "long-blocks 500").segment()["exposure_ms"].toDouble(),
+              split.segment()["exposure_ms"].toDouble());
+
+    EXPECT_EQ(steered("--limit 2s --slower 20", "repeated 600").text("verdict"), "safe");
+    EXPECT_EQ(steered("--limit 2s --slower 20 --queued off", "repeated 600").text("verdict"), "at-risk");
+    EXPECT_EQ(steered("--limit 2s --slower 20", "cooperative 50").text("verdict"), "at-risk");
 }
 
 TEST_F(Steered, AWaitEndsThoughAnotherThreadKeepsQueueing) {
     EXPECT_EQ(exitCodeOfProgram(steered("", "overtaken")), 0);
-}
-
-TEST_F(Steered, AProgramThatListsItsKernelsFindsNoTwin) {
-    EXPECT_EQ(exitCodeOfProgram(steered("--chunk 20ms", "lists-kernels")), 0);
 }
 
 TEST_F(Steered, ALibraryThatIsLoadedWithNoContextIsSplitToo) {
@@ -147,9 +152,17 @@ TEST_F(Steered, HoldsGiveUpOnAKernelThatWaitsForTheHost) {
     EXPECT_NE(run.text("verdict"), "safe");
 }
 
-TEST_F(Steered, AFewLaunchesBehindAKernelThatMayWaitForThemAreNotHeld) {
-    EXPECT_THAT(cli("steer -- " + besideTests(kProgram).toStdString() + " timed-behind-delay").err,
-                testing::AllOf(HasSubstr("error 0"), testing::ContainsRegex("Held by steering +0 times")));
+TEST_F(Steered, AKernelThatMayWaitForAHeldCallIsLetGoAndNamed) {
+    for (const char* name : {"timed-behind-delay", "released-per-thread"}) {
+        const Finished run = steered("", name);
+        EXPECT_EQ(exitCodeOfProgram(run), 0) << name;
+        EXPECT_EQ(steeredKernel(run, "awaitHost")["left_whole"]["id"].toString(), "may-wait") << name;
+    }
+}
+
+TEST_F(Steered, AKernelThatWaitsForAnotherStreamIsReleased) {
+    for (const char* options : {"--limit 2s", "--chunk 1us"})
+        EXPECT_EQ(exitCodeOfProgram(steered(options, "across-streams")), 0) << options;
 }
 
 TEST_F(Steered, PartsDoNotFillTheQueueBehindAKernelThatWaitsForTheHost) {
@@ -167,7 +180,7 @@ TEST_F(Steered, AShortKernelWhoseArgumentsKeepStillIsNotSplitAgain) {
     EXPECT_LE(steeredKernel(run, "paint")["split_launches"].toInt(), 15);
 }
 
-TEST_F(Steered, AKernelThatTurnsLongUnannouncedIsSplitOnceItHasBeenTimed) {
+TEST_F(Steered, AKernelThatTurnsLongAmidChangingArgumentsIsSplitAtOnce) {
     const auto longLaunches = [](const std::string& queued, const std::string& name) {
         EXPECT_EQ(exitCodeOfProgram(steered("--chunk 30ms --force --csv a.csv --queued " + queued, name)), 0);
         const Csv csv(scratch("a.csv"));
@@ -176,10 +189,8 @@ TEST_F(Steered, AKernelThatTurnsLongUnannouncedIsSplitOnceItHasBeenTimed) {
             count += csv.number(row, "gpu_us") > 50'000 ? 1 : 0;
         return count;
     };
-    EXPECT_LE(longLaunches("50ms", "turns-long-awaited"), 2);
-    // Ten fit under the bound while they pass for short, and one in five is timed.
-    EXPECT_LE(longLaunches("50ms", "turns-long"), 16);
-    EXPECT_LE(longLaunches("200ms", "turns-long-beside-other"), 30) << "the other takes the places for timing";
+    for (const char* name : {"turns-long-awaited", "turns-long", "turns-long-beside-other"})
+        EXPECT_EQ(longLaunches("50ms", name), 0) << name;
 }
 
 TEST_F(Steered, NothingIsSplitOnADriverThatIgnoresChanges) {
@@ -188,27 +199,34 @@ TEST_F(Steered, NothingIsSplitOnADriverThatIgnoresChanges) {
     EXPECT_EQ(exitCodeOfProgram(run), 0) << "no block may run twice";
     EXPECT_EQ(steeredKernel(run, "paint")["left_whole"]["id"].toString(), "unproved");
     EXPECT_EQ(run.text("verdict"), "at-risk");
-    EXPECT_THAT(findingIn(run, "over-chunk")["text"].toString().toStdString(), HasSubstr("failed its trial"));
+    EXPECT_THAT(findingIn(run, "over-chunk")["text"].toString().toStdString(), HasSubstr("ignores what steering"));
 }
 
-TEST_F(Steered, AModuleWhoseTwinsTheDriverRefusesIsLoadedAsItWas) {
-    qputenv("STAND_IN_REFUSES_TWINS", "1");
-    const Finished run = steered("--chunk 20ms", "render");
+TEST_F(Steered, AKernelRunsAsItWasWhereItsCopyCannot) {
+    for (const auto& [fault, reason] : {std::pair{"refuses-copies", "ptx-refused"}, {"no-memory", "no-memory"}}) {
+        qputenv("STAND_IN_DRIVER", fault);
+        const Finished run = steered("--chunk 20ms", "render");
+        EXPECT_EQ(exitCodeOfProgram(run), 0);
+        EXPECT_EQ(steeredKernel(run, "paint")["left_whole"]["id"].toString(), reason);
+    }
+}
+
+TEST_F(Steered, APartThatFailsToLaunchLosesNoBlockAndGivesNoError) {
+    qputenv("STAND_IN_DRIVER", "fails-parts");
+    const Finished run = steered("--chunk 20ms", "every-way");
     EXPECT_EQ(exitCodeOfProgram(run), 0);
-    EXPECT_EQ(steeredKernel(run, "paint")["left_whole"]["id"].toString(), "ptx-refused");
+    EXPECT_GT(steeredKernel(run, "paint")["parts"].toInt(), 10);
 }
 
-TEST_F(Steered, PartsCountEvenWhereTheyGetNoCallback) {
-    qputenv("STAND_IN_CUPTI", "no-nesting");
-    const Finished run = steered("--chunk 20ms", "render");
-    EXPECT_EQ(exitCodeOfProgram(run), 0);
-    EXPECT_NEAR(run.segment()["kernels"][0]["total_us"].toDouble(), 300'000, 20'000);
+TEST_F(Steered, ALaunchIsHeldWhereAQueryCannotBeAnswered) {
+    qputenv("STAND_IN_CUPTI", "keeps-results");
+    expectRightSteering(kProgram, {"queried", "paint"}, "1us");
 }
 
-TEST_F(Steered, ABlockThatOutlastsTheChunkIsNamedAndKeptWithinTheMargin) {
-    const Finished run = steered("--limit 2s --assume-preemption --chunk 20ms", "long-blocks 300");
-    EXPECT_THAT(findingIn(run, "long-block")["text"].toString().toStdString(), HasSubstr("One block of paint takes"));
-    EXPECT_LT(run.segment()["kernels"][0]["worst_us"].toDouble(), 500'000);
+TEST_F(Steered, ABlockThatOutlastsTheChunkIsPaused) {
+    const Finished run = steered("--limit 2s --chunk 20ms", "long-blocks 300");
+    EXPECT_EQ(run.exitCode, 0) << run.text("verdict_text");
+    EXPECT_LT(run.segment()["kernels"][0]["worst_us"].toDouble(), 21'000);
 }
 
 TEST_F(Steered, TheProgramCarriesOnSteeredWhenQueueScopeIsKilled) {
@@ -276,15 +294,21 @@ TEST_F(Steered, TuneSweepsInOneRunAndNamesASizeThatRan) {
         }
     const QJsonValue kernel = report["program_advice"]["kernels"][0];
     EXPECT_EQ(kernel["label"].toString(), "paint");
-    EXPECT_NEAR(kernel["time_ms"].toDouble(), std::ceil(kernel["blocks"].toDouble() / 16), 0.01);
+    EXPECT_NEAR(kernel["time_ms"].toDouble(), std::ceil(kernel["blocks"].toDouble() / 16), 1.01)
+        << "A part also does some of the blocks that are paused at its ends.";
     EXPECT_THAT(report["program_advice"]["code"].toString().toStdString(),
                 HasSubstr("blocksPerLaunch = " + std::to_string(kernel["blocks"].toInt()) + ";"));
 
-    writeFile(scratch("advice.cu"),
-              "#include <algorithm>\n" + report["program_advice"]["code"].toString().toStdString());
-    EXPECT_EQ(
-        QProcess::execute(QS_NVCC, {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}),
-        0);
+    EXPECT_TRUE(compiles(report["program_advice"]["code"]));
+}
+
+TEST_F(Steered, TuneSplitsTheLoopOfAKernelWhoseBlocksAreLong) {
+    const Finished run = cli("tune --json -- " + besideTests(kProgram).toStdString() + " long-blocks 1000");
+    const QJsonValue advice = run.json()["reports"][0]["program_advice"];
+    const int parts = advice["kernels"][0]["loop_parts"].toInt();
+    EXPECT_NEAR(parts, 4000 / advice["chunk_ms"].toDouble(), 1);
+    EXPECT_THAT(advice["code"].toString().toStdString(), HasSubstr("loopParts = " + std::to_string(parts) + ";"));
+    EXPECT_TRUE(compiles(advice["code"]));
 }
 
 TEST_F(Steered, AClientGetsAShortcutOnlyIfTheProgramIsThenSafe) {
@@ -296,7 +320,7 @@ TEST_F(Steered, AClientGetsAShortcutOnlyIfTheProgramIsThenSafe) {
     QFile::copy(besideTests(kProgram), scratch("Mal app"));
     const QString shortcut = scratch("Desktop/Mal app (with QueueScope).desktop");
 
-    writeFile(scratch("plan.json"), R"({"program": "Mal app", "steer": true, "args": ["polls", "1500"]})");
+    writeFile(scratch("plan.json"), R"({"program": "Mal app", "steer": true, "args": ["cooperative", "1500"]})");
     EXPECT_EQ(cli("check --plan plan.json -o a.qscope --allow-watch --shortcut").exitCode, 1);
     EXPECT_FALSE(QFile::exists(shortcut));
 

@@ -39,14 +39,8 @@ TEST_F(SteeringOnGpu, SplitsAKernelThatWasWarmedUpOnTheSameGrid) {
     expectWarmUpsMisleadNoOne("steered");
 }
 
-TEST_F(SteeringOnGpu, DoesNotDelayAKernelThatWaitsForAFewLaunches) {
-    const Finished run = steer("", "steered", "timed-behind-delay");
-    EXPECT_EQ(exitCodeOfProgram(run), 0);
-    EXPECT_LT(run.segment()["kernels"][0]["worst_us"].toDouble(), 50'000);
-}
-
-TEST_F(SteeringOnGpu, EndsAWaitThatIsOvertakenAndHidesItsTwins) {
-    for (const char* name : {"overtaken", "lists-kernels"})
+TEST_F(SteeringOnGpu, EndsEachWaitThatCouldHang) {
+    for (const char* name : {"overtaken", "timed-behind-delay", "released-per-thread"})
         EXPECT_EQ(exitCodeOfProgram(steer("--limit 2s", "steered", name)), 0) << name;
 }
 

@@ -29,7 +29,7 @@ extern "C" __global__ void paint(Micros micros, unsigned* counts, Micros firstHe
     countBlock(counts);
 }
 
-/// Its loop reads memory, so its blocks must stay in order.
+/// A second kernel, with a loop that reads memory.
 extern "C" __global__ void gather(Micros micros, unsigned* counts, Micros firstHeavy) {
     passTime(blockNumber() >= firstHeavy ? 25 * micros : micros);
     for (unsigned* next = counts; threadIdx.x == 0 && *next == ~0U; ++next)
@@ -117,6 +117,10 @@ private:
     unsigned launches_ = 0;
 };
 
+void release(const Job& waiter) {
+    *static_cast<volatile unsigned*>(waiter.counts) = ~0U;
+}
+
 /// One launch of that many milliseconds.
 bool render(unsigned millis) {
     Job job(KERNEL(paint), dim3(kWave, millis / 5, 5), 1000);
@@ -140,14 +144,52 @@ bool everyWay(unsigned millis) {
 }
 
 /// Its stream's wait has to cover the slow blocks of every part.
-bool ownStream(unsigned millis, bool attachesMemory) {
+bool ownStream(cudaStream_t stream, unsigned millis) {
     Job job(KERNEL(paint), dim3(kWave, millis), 300);
     job.firstHeavy = job.blocks() * 99 / 100;
-    cudaStream_t stream = newStream();
-    if (void* managed = nullptr; attachesMemory && cudaMallocManaged(&managed, 8, cudaMemAttachGlobal) == cudaSuccess)
-        cudaStreamAttachMemAsync(stream, managed, 0, cudaMemAttachSingle);
     job.launch(stream);
     return job.isRightAfter(cudaStreamSynchronize(stream));
+}
+
+/// It asks as fast as it can, so some query would fall between two parts.
+bool queried(unsigned millis) {
+    Job job(KERNEL(paint), dim3(kWave, millis), 1000);
+    cudaStream_t stream = newStream();
+    job.launch(stream);
+    cudaError_t answer = cudaErrorNotReady;
+    while (answer == cudaErrorNotReady)
+        answer = cudaStreamQuery(stream);
+    return job.isRightAfter(answer);
+}
+
+/// The kernel ends only once its launch has returned.
+bool releasedByLauncher(cudaStream_t stream, unsigned millis) {
+    constexpr Micros kGivesUp = 20'000'000;
+    Job waiter(KERNEL(awaitHost), 1, kGivesUp);
+    const auto began = std::chrono::steady_clock::now();
+    waiter.launch(stream, 1);
+    workOnCpu(Micros{1000} * millis);
+    release(waiter);
+    return cudaStreamSynchronize(stream) == cudaSuccess && waiter.counts[1] == 1 &&
+           std::chrono::steady_clock::now() - began < std::chrono::microseconds(kGivesUp);
+}
+
+/// Steering has memory of its own by the time that the program asks for all there is.
+bool allocatesAll(unsigned millis) {
+    const auto freeBytes = [] {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        DRIVER(cuMemGetInfo, 3020)(&free, &total);
+        return free;
+    };
+    // The driver keeps some for the code that it loads.
+    const std::size_t driversShare = kWave > 16 ? 12 << 20 : 0;
+    cudaDeviceSynchronize();
+    const std::size_t atFirst = freeBytes();
+    const bool isRight = render(millis);
+    CUdeviceptr memory = 0;
+    return isRight && DRIVER(cuMemAlloc, 3020)(&memory, atFirst - driversShare) == CUDA_SUCCESS &&
+           DRIVER(cuMemFree, 3020)(memory) == CUDA_SUCCESS && render(millis);
 }
 
 /// The records of the first parts are held up behind that of a long kernel in another stream.
@@ -272,39 +314,27 @@ bool overtaken(unsigned /*unused*/) {
     return launches < kGivesUp && job.isRight();
 }
 
-bool listsKernels(unsigned /*unused*/) {
-    const char* ptx =
-        ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry only(.param .u64 unused)\n{\nret;\n}\n";
-    CUmodule module = nullptr;
-    CUfunction kernel = nullptr;
-    unsigned count = 0;
-    const char* name = "";
-    cudaDeviceSynchronize();
-    DRIVER(cuModuleLoadData, 2000)(&module, ptx);
-    DRIVER(cuModuleGetFunctionCount, 12040)(&count, module);
-    DRIVER(cuModuleEnumerateFunctions, 12040)(&kernel, 1, module);
-    DRIVER(cuFuncGetName, 12030)(&name, kernel);
-    return count == 1 && name == std::string("only");
-}
-
 /// As a library times kernels that it has not timed before: behind one that waits until they are queued.
 bool timedBehindDelay(unsigned /*unused*/) {
-    Job delay(KERNEL(awaitHost), 1, 400'000);
+    constexpr Micros kGivesUp = 20'000'000;
+    Job delay(KERNEL(awaitHost), 1, kGivesUp);
     Job warmUp(KERNEL(paint), 1, 1);
     Job timed(KERNEL(paint), 8, 100);
     warmUp.launch();
     cudaDeviceSynchronize();
+    const auto began = std::chrono::steady_clock::now();
     delay.launch(nullptr, 1);
     for (int launch = 0; launch < 8; ++launch)
         timed.launch();
-    *static_cast<volatile unsigned*>(delay.counts) = ~0U;
-    return timed.isRight();
+    release(delay);
+    return timed.isRight() && std::chrono::steady_clock::now() - began < std::chrono::microseconds(kGivesUp);
 }
 
 /// The launches of one kernel on one grid, a letter for each: s is short, and L takes that many milliseconds. W is a
-/// kernel of 700 ms that cannot be split, and a full stop waits.
+/// kernel of 700 ms that polls, C is one that cannot be split, and a full stop waits.
 bool inTurn(const std::string& steps, unsigned millis) {
     Job whole(KERNEL(awaitHost), 1, 700'000);
+    Job unsplittable(KERNEL(gather), 1, 700'000);
     Job job(KERNEL(paint), dim3(kWave, 500), 1);
     for (const char step : steps) {
         job.setBlockTime(step == 'L' ? Micros{2} * millis : 1);
@@ -312,13 +342,15 @@ bool inTurn(const std::string& steps, unsigned millis) {
             cudaDeviceSynchronize();
         else if (step == 'W')
             whole.launch(nullptr, 1);
+        else if (step == 'C')
+            unsplittable.launchCooperative();
         else
             job.launch();
     }
     return job.isRight();
 }
 
-/// Its arguments change at every launch, so nothing shows that the last 60 take ten times as long.
+/// Its arguments change at every launch, and the last 60 take ten times as long.
 bool turnsLong(const std::function<void()>& between) {
     Job job(KERNEL(paint), dim3(kWave, 10), 500);
     for (unsigned launch = 0; launch < 100; ++launch) {
@@ -329,7 +361,6 @@ bool turnsLong(const std::function<void()>& between) {
     return job.isRight();
 }
 
-/// The other kernel is long enough to be due for timing at each launch.
 bool turnsLongBesideOther(unsigned /*unused*/) {
     Job other(KERNEL(gather), 2, 26'000);
     return turnsLong([&] { other.launch(); });
@@ -363,11 +394,7 @@ bool acrossStreams(unsigned millis) {
 
 /// A kernel waits until the host has made that many launches behind it, and as many beside it.
 bool handshake(unsigned launches) {
-#ifdef STAND_IN
-    constexpr Micros kGivesUp = 60'000'000;
-#else
-    constexpr Micros kGivesUp = 10'000'000;
-#endif
+    constexpr Micros kGivesUp = 20'000'000;
     Job waiter(KERNEL(awaitHost), 1, kGivesUp);
     Job behind(KERNEL(paint), dim3(kWave, 20), 100);
     Job beside(KERNEL(gather), 1, 1000);
@@ -384,13 +411,9 @@ bool handshake(unsigned launches) {
         behind.launch(stream);
         beside.launch(other);
     }
-    *static_cast<volatile unsigned*>(waiter.counts) = ~0U;
+    release(waiter);
     const bool inTime = std::chrono::steady_clock::now() - began < std::chrono::microseconds(kGivesUp);
-#ifdef STAND_IN
-    return inTime; // Its kernel does not hear the host.
-#else
     return inTime && behind.isRight() && beside.isRight();
-#endif
 }
 
 } // namespace
@@ -399,10 +422,14 @@ int main(int argc, char** argv) {
     const std::map<std::string, bool (*)(unsigned)> programs{
         {"render", render},
         {"uneven", [](unsigned millis) { return uneven(KERNEL(paint), millis); }},
-        {"uneven-in-order", [](unsigned millis) { return uneven(KERNEL(gather), millis); }},
+        {"uneven-with-loop", [](unsigned millis) { return uneven(KERNEL(gather), millis); }},
         {"every-way", everyWay},
-        {"own-stream", [](unsigned millis) { return ownStream(millis, false); }},
-        {"attached", [](unsigned millis) { return ownStream(millis, true); }},
+        {"own-stream", [](unsigned millis) { return ownStream(newStream(), millis); }},
+        {"per-thread-stream", [](unsigned millis) { return ownStream(cudaStreamPerThread, millis); }},
+        {"queried", queried},
+        {"released", [](unsigned millis) { return releasedByLauncher(newStream(), millis); }},
+        {"released-per-thread", [](unsigned millis) { return releasedByLauncher(cudaStreamPerThread, millis); }},
+        {"allocates-all", allocatesAll},
         {"beside-long-kernel", besideLongKernel},
         {"bad-launches", badLaunches},
         {"repeated", repeated},
@@ -413,7 +440,6 @@ int main(int argc, char** argv) {
         {"shared-stream", sharedStream},
         {"changing-argument", changingArgument},
         {"overtaken", overtaken},
-        {"lists-kernels", listsKernels},
         {"timed-behind-delay", timedBehindDelay},
         {"turns-long", [](unsigned /*unused*/) { return turnsLong([] {}); }},
         {"turns-long-awaited", [](unsigned /*unused*/) { return turnsLong(cudaDeviceSynchronize); }},
@@ -423,7 +449,7 @@ int main(int argc, char** argv) {
     };
     const std::string name = argc > 1 ? argv[1] : "";
     const auto program = programs.find(name);
-    const bool isSteps = !name.empty() && name.find_first_not_of("sLW.") == std::string::npos;
+    const bool isSteps = !name.empty() && name.find_first_not_of("sLWC.") == std::string::npos;
     if (program == programs.end() && !isSteps)
         return 2;
     const unsigned number = argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : 300;

@@ -8,7 +8,8 @@ function(qs_stand_in target kind linux_name windows_name)
 endfunction()
 qs_stand_in(stand-in-driver MODULE libcuda.so.1 nvcuda.dll stand_in_driver.cpp)
 qs_stand_in(stand-in-cupti MODULE libcupti.so.12 cupti64_2025.2.1.dll stand_in_cupti.cpp)
-qs_stand_in(stand-in-runtime SHARED libcudart.so.12 cudart64_12.dll kernels.cpp stand_in_runtime.cpp timetable.cpp traced_calls.cpp)
+qs_stand_in(stand-in-runtime SHARED libcudart.so.12 cudart64_12.dll kernels.cpp stand_in_runtime.cpp timetable.cpp traced_calls.cpp
+    ../support/model_gpu.cpp)
 # It exports what CUDA's headers declare, so it must be the first to include them.
 set_source_files_properties(stand_in_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)

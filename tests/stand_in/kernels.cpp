@@ -1,6 +1,7 @@
 #include "tests/stand_in/kernels.hpp"
 
 #include "core/ptx/image/fatbin.hpp"
+#include "core/ptx/runtime/protocol.hpp"
 #include "tests/stand_in/traced_calls.hpp"
 
 #include <algorithm>
@@ -12,17 +13,18 @@ struct CUfunc_st {
     std::size_t arguments = 1;
     CUmodule module = nullptr;
     CUfunction function = nullptr; ///< Of a library's kernel, which is no function itself.
-    int mostShared = 48 << 10;
+    std::atomic<int> mostShared = 48 << 10;
+    bool isCopy = false;
 };
 
 struct CUmod_st {
     std::map<std::string, CUfunc_st> functions;
+    std::map<std::string, CUfunc_st> kernels; ///< Of a library.
 };
 
 namespace qs::stand_in {
 namespace {
 
-constexpr int kMostThreads = 1024;
 constexpr std::uint64_t kWave = std::uint64_t{kMultiprocessors} * kBlocksOnEach;
 
 std::string ptxIn(const void* image) {
@@ -39,9 +41,8 @@ std::string ptxIn(const void* image) {
 
 CUresult load(CUmodule* module, const void* image) {
     const std::string ptx = ptxIn(image);
-    const bool isProgramsTwin =
-        ptx.find("_queuescope_part") != std::string::npos && ptx.find("_proof") == std::string::npos;
-    if (isProgramsTwin && std::getenv("STAND_IN_REFUSES_TWINS") != nullptr)
+    const bool isCopy = ptx.find("queuescope_part") != std::string::npos;
+    if (isCopy && hasFault("refuses-copies"))
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     *module = new CUmod_st;
     const std::string_view keyword = ".entry ";
@@ -49,7 +50,13 @@ CUresult load(CUmodule* module, const void* image) {
         at += keyword.size();
         const std::string name = ptx.substr(at, ptx.find('(', at) - at);
         const std::string list = ptx.substr(at, ptx.find(')', at) - at);
-        (*module)->functions[name] = {name, 1 + static_cast<std::size_t>(std::ranges::count(list, ',')), *module};
+        CUfunc_st& function = (*module)->functions[name];
+        CUfunc_st& kernel = (*module)->kernels[name];
+        kernel.name = function.name = name;
+        kernel.arguments = function.arguments = 1 + static_cast<std::size_t>(std::ranges::count(list, ','));
+        kernel.function = &function;
+        function.module = *module;
+        function.isCopy = isCopy;
     }
     return CUDA_SUCCESS;
 }
@@ -63,40 +70,85 @@ std::vector<const void*> argumentsOf(const cuLaunchKernel_params& launch) {
     return arguments;
 }
 
-/// Returns the time that it takes.
-Nanos runBlocks(const cuLaunchKernel_params& launch, std::uint64_t blocks) {
-    constexpr std::uint64_t kHeavier = 25;
-    std::vector<const void*> arguments = argumentsOf(launch);
-    std::array<std::uint32_t, 5> part{0, 1, static_cast<std::uint32_t>(blocks), 1, 1};
-    if (launch.f->name.ends_with("_queuescope_part")) {
-        std::memcpy(part.data(), arguments.back(), sizeof part);
-        arguments.pop_back();
+/// What a launch does, whether whole or in parts.
+struct KernelRun {
+    KernelRun(const cuLaunchKernel_params& launch, std::uint64_t itsBlocks)
+        : blocks(itsBlocks), awaitsHost(launch.f->name == "awaitHost") {
+        std::vector<const void*> arguments = argumentsOf(launch);
+        if (launch.f->isCopy) {
+            std::memcpy(&part.emplace(), arguments.back(), sizeof(ptx::Part));
+            arguments.pop_back();
+        }
+        std::array<std::uint64_t, 3> values{0, 0, UINT64_MAX};
+        for (std::size_t index = 0; index < arguments.size(); ++index)
+            std::memcpy(&values.at(index), arguments[index], sizeof(std::uint64_t));
+        blockTime = 1us * values[0];
+        counts = reinterpret_cast<unsigned*>(values[1]);
+        firstHeavy = values[2];
     }
-    std::array<std::uint64_t, 3> values{0, 0, UINT64_MAX};
-    const std::size_t first = launch.f->name.starts_with("queuescope_proof") ? 1 : 0;
-    for (std::size_t index = 0; index < arguments.size(); ++index)
-        std::memcpy(&values.at(first + index), arguments[index], sizeof(std::uint64_t));
 
-    const auto [micros, counts, firstHeavy] = values;
-    std::uint64_t heavy = 0;
-    for (std::uint64_t index = 0; counts != 0 && index < blocks; ++index) {
-        const std::uint64_t block = (part[0] + index) * part[1] % (std::uint64_t{part[2]} * part[3] * part[4]);
-        ++std::atomic_ref(reinterpret_cast<unsigned*>(counts)[block]);
-        heavy += block >= firstHeavy ? 1 : 0;
+    /// Until so many of its blocks have ended.
+    [[nodiscard]] Nanos timeFor(std::uint64_t count) const {
+        constexpr std::uint64_t kHeavier = 25;
+        const std::uint64_t heavy = count - std::min(count, firstHeavy);
+        const std::uint64_t waves = (count + (kHeavier - 1) * heavy + kWave - 1) / kWave;
+        return blockTime * std::max(waves, heavy > 0 ? kHeavier : 1) + 1us;
     }
-    const std::uint64_t waves = (blocks + (kHeavier - 1) * heavy + kWave - 1) / kWave;
-    return 1us * (micros * std::max(waves, heavy > 0 ? kHeavier : 1) + 1);
-}
+    [[nodiscard]] bool isReleased() const { return awaitsHost && std::atomic_ref(*counts) == ~0U; }
+    LaunchProgress& progress() { return part ? *reinterpret_cast<LaunchProgress*>(part->control) : ownProgress; }
+
+    Nanos start() {
+        // Shorter parts would only make the tests slow.
+        constexpr Nanos kShortestPart = 1ms;
+        const Nanos left = timeFor(blocks) - progress().time;
+        if (!part)
+            return left;
+        ptx::PartStatus& status = *part->status;
+        std::atomic_ref(status.finishedBlocks) = progress().blocks;
+        std::atomic_ref(status.pausedBlocks) = progress().time > 0ns ? std::min(kWave, blocks - progress().blocks) : 0;
+        std::atomic_ref(status.started) = part->number;
+        const std::uint64_t budget = std::atomic_ref(status.budgetNanos);
+        return budget == ptx::kNoDeadline ? left : std::min(left, std::max(Nanos(budget), kShortestPart));
+    }
+
+    void end(Span ran) {
+        LaunchProgress& done = progress();
+        done.time = isReleased() ? timeFor(blocks) : done.time + ran.length();
+        for (; done.blocks < blocks && timeFor(done.blocks + 1) <= done.time; ++done.blocks)
+            if (counts != nullptr)
+                ++std::atomic_ref(counts[done.blocks + (awaitsHost ? 1 : 0)]);
+        if (done.blocks == blocks)
+            done = {};
+        else
+            std::atomic_ref(part.value().status->unfinished) = part->number;
+    }
+
+    std::uint64_t blocks;
+    bool awaitsHost;
+    Nanos blockTime{};
+    unsigned* counts = nullptr;
+    std::uint64_t firstHeavy = 0;
+    std::optional<ptx::Part> part;
+    LaunchProgress ownProgress;
+};
 
 CUresult run(const cuLaunchKernel_params& launch, std::uint32_t correlation) {
+    static std::atomic<unsigned> partsAsked = 0;
     const std::uint64_t blocks = std::uint64_t{launch.gridDimX} * launch.gridDimY * launch.gridDimZ;
     const CUfunc_st& function = launch.f->function != nullptr ? *launch.f->function : *launch.f;
     if (blocks == 0 || launch.gridDimY > UINT16_MAX || launch.blockDimX > kMostThreads ||
-        std::cmp_greater(launch.sharedMemBytes, function.mostShared))
+        std::cmp_greater(launch.sharedMemBytes, function.mostShared.load()))
         return CUDA_ERROR_INVALID_VALUE;
-    const Work work{
-        .time = runBlocks(launch, blocks), .size = blocks, .symbol = symbolOf(launch.f), .fillsGpu = blocks >= kWave};
-    gpu().queue(streamOf(launch.hStream), {&work, 1}, correlation);
+    if (function.isCopy && hasFault("fails-parts") && partsAsked++ % 3 == 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    const auto kernel = std::make_shared<KernelRun>(launch, blocks);
+    Submission submission{{.size = blocks, .symbol = symbolOf(launch.f)},
+                          {.start = [kernel] { return kernel->start(); },
+                           .end = [kernel](Span ran) { kernel->end(ran); },
+                           .fillsGpu = blocks >= kWave && !kernel->awaitsHost}};
+    if (kernel->awaitsHost)
+        submission.operation.isReleased = [kernel] { return kernel->isReleased(); };
+    gpu().queue(streamOf(launch.hStream), {&submission, 1}, correlation);
     return CUDA_SUCCESS;
 }
 
@@ -121,21 +173,28 @@ CUfunction kernelIn(const void* image, const std::string& name) {
     static auto* const libraries = new std::map<const void*, CUmodule>;
     static auto* const kernels = new std::map<std::string, CUfunc_st>;
     const std::scoped_lock lock(*mutex);
-    const auto [kernel, isNew] = kernels->try_emplace(name, CUfunc_st{name});
-    if (!isNew || image == nullptr)
+    if (image == nullptr) {
+        const auto [kernel, isNew] = kernels->try_emplace(name);
+        if (isNew)
+            kernel->second.name = name;
         return &kernel->second;
+    }
     CUmodule& library = (*libraries)[image];
-    if (cuLibraryLoadData_params parameters{.code = image}; library == nullptr)
-        traced("cuLibraryLoadData", parameters, [&](auto) { return load(&library, parameters.code); });
-    CUfunc_st& function = library->functions.at(name);
-    return &(kernel->second = {.name = name, .arguments = function.arguments, .function = &function});
+    if (cuLibraryLoadData_params parameters{reinterpret_cast<CUlibrary*>(&library), image}; library == nullptr)
+        traced("cuLibraryLoadData", parameters, [&](auto) { return load(&library, image); });
+    return &library->kernels.at(name);
+}
+
+CUresult libraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
+    std::map<std::string, CUfunc_st>& kernels = reinterpret_cast<CUmodule>(library)->kernels;
+    *kernel = kernels.contains(name) ? reinterpret_cast<CUkernel>(&kernels.at(name)) : nullptr;
+    return *kernel != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult moduleLoadData(CUmodule* module, const void* image) {
-    cuModuleLoadData_params parameters{module, image};
-    return traced("cuModuleLoadData", parameters, [&](auto) {
-        gpu().waitUntil(gpu().idleAt(), true);
-        return load(module, parameters.image);
+    return traced("cuModuleLoadData", cuModuleLoadData_params{module, image}, [&](auto) {
+        gpu().waitFor(gpu().allWork(), true);
+        return load(module, image);
     });
 }
 
@@ -145,19 +204,6 @@ CUresult moduleGetFunction(CUfunction* function, CUmodule module, const char* na
         return CUDA_ERROR_NOT_FOUND;
     *function = &found->second;
     return CUDA_SUCCESS;
-}
-
-CUresult moduleGetFunctionCount(unsigned* count, CUmodule module) {
-    return traced("cuModuleGetFunctionCount", cuModuleGetFunctionCount_params{count, module},
-                  [&](auto) { *count = static_cast<unsigned>(module->functions.size()); });
-}
-
-CUresult moduleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodule module) {
-    return traced("cuModuleEnumerateFunctions", cuModuleEnumerateFunctions_params{functions, count, module}, [&](auto) {
-        auto entry = module->functions.rbegin();
-        for (unsigned index = 0; index < count && entry != module->functions.rend(); ++index, ++entry)
-            functions[index] = &entry->second;
-    });
 }
 
 CUresult functionGetModule(CUmodule* module, CUfunction function) {
@@ -174,13 +220,9 @@ CUresult functionGetAttribute(int* value, CUfunction_attribute attribute, CUfunc
     *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? kMostThreads : 0;
     if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
         *value = function->mostShared;
+    if (attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION)
+        *value = 75; // As tests/stand_in/CMakeLists.txt builds them.
     return CUDA_SUCCESS;
-}
-
-CUresult functionGetParameter(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* size) {
-    *size = sizeof(std::uint64_t);
-    *offset = index * *size;
-    return index < function->arguments ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult functionSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {

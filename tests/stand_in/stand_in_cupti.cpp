@@ -2,11 +2,9 @@
 // after the work has ended, keeps a buffer while any record in it has none, and reads a buffer only up to that record.
 //
 // STAND_IN_CUPTI=refuses-late gives up at the first launch, and STAND_IN_CUPTI=hoards never gives a buffer back.
-// Neither what a callback changes nor the calls that it makes are promised to have any effect: with ignores-changes the
-// first is dropped, and with no-nesting the second gets no callback. With loads-early, a library is loaded with no
-// context.
+// CUPTI does not promise that a callback can change anything. With ignores-changes a launch's parameters stay as they
+// were, and with keeps-results a call's result does. With loads-early, a library is loaded with no context.
 
-#include "core/base/platform/clock.hpp"
 #include "tests/stand_in/tracer.hpp"
 
 #pragma GCC visibility push(default)
@@ -23,7 +21,7 @@ namespace qs::stand_in {
 namespace {
 
 /// A callback's id is its place here.
-constexpr std::array<std::string_view, 32> kCalls{"",
+constexpr std::array<std::string_view, 30> kCalls{"",
                                                   "cuLaunchKernel",
                                                   "cuGraphLaunch",
                                                   "cuMemcpyHtoD_v2",
@@ -51,14 +49,11 @@ constexpr std::array<std::string_view, 32> kCalls{"",
                                                   "cuLibraryLoadData",
                                                   "cuModuleLoadData",
                                                   "cuStreamDestroy_v2",
-                                                  "cuStreamAttachMemAsync",
-                                                  "cuDevicePrimaryCtxRelease_v2",
-                                                  "cuModuleGetFunctionCount",
-                                                  "cuModuleEnumerateFunctions"};
+                                                  "cuStreamAttachMemAsync", "cuDevicePrimaryCtxRelease_v2"};
 
 struct Untimed {
     std::uint8_t* start; ///< Its end follows.
-    Span ran;
+    std::shared_ptr<Times> ran;
 };
 
 struct Buffer {
@@ -92,7 +87,7 @@ void detach() {
     tracer().queued = nullptr;
 }
 
-void onCall(const Call& call, bool entering) {
+void onCall(Call& call, bool entering) {
     const auto id = static_cast<CUpti_CallbackId>(std::ranges::find(kCalls, call.name) - kCalls.begin());
     if (state().fault == "refuses-late" && call.symbol != nullptr) {
         CUpti_StateData refusal{};
@@ -102,8 +97,7 @@ void onCall(const Call& call, bool entering) {
         detach();
         return;
     }
-    static thread_local int depth = 0;
-    if (!state().enabled.at(id) || (depth > 0 && state().fault == "no-nesting"))
+    if (!state().enabled.at(id))
         return;
     std::array<std::uint64_t, 16> copy{};
     const bool copied = state().fault == "ignores-changes" && call.symbol != nullptr;
@@ -116,13 +110,13 @@ void onCall(const Call& call, bool entering) {
         .functionParams = copied ? std::memcpy(copy.data(), call.parameters, call.parameterBytes) : call.parameters,
         .functionReturnValue = &result,
         .symbolName = call.symbol,
-        .context = isEarly ? nullptr : reinterpret_cast<CUcontext>(&state()),
+        .context = isEarly ? nullptr : reinterpret_cast<CUcontext>(&tracer()),
         .contextUid = 1,
         .correlationData = &shared,
         .correlationId = call.correlation};
-    ++depth;
     state().callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-    --depth;
+    if (state().fault != "keeps-results")
+        call.result = result;
 }
 
 template <class Record>
@@ -239,15 +233,17 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flag) {
+    if (tracer().catchUp != nullptr)
+        tracer().catchUp();
     std::list<Buffer> done;
     {
         const std::scoped_lock lock(state().mutex);
-        const Nanos now = monotonicNow();
         for (auto buffer = state().buffers.begin(); buffer != state().buffers.end();) {
             std::erase_if(buffer->untimed, [&](const Untimed& record) {
-                if (record.ran.end <= now)
-                    std::memcpy(record.start, &record.ran, sizeof record.ran);
-                return record.ran.end <= now;
+                const bool isKnown = record.ran->isKnown;
+                if (isKnown)
+                    std::memcpy(record.start, &record.ran->span, sizeof(Span));
+                return isKnown;
             });
             const bool goes =
                 (buffer->untimed.empty() || flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) && state().fault != "hoards";

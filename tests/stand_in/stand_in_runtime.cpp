@@ -18,7 +18,7 @@ using namespace qs;
 using namespace qs::stand_in;
 
 struct CUgraph_st {
-    std::vector<Work> nodes;
+    std::vector<Submission> nodes;
 };
 
 namespace {
@@ -52,7 +52,7 @@ CUlaunchConfig configOf(dim3 grid, dim3 block, std::size_t shared, cudaStream_t 
 
 template <class Parameters>
 cudaError_t queueing(const char* name, const Parameters& parameters, const Work& work) {
-    return call(name, parameters, [&](std::uint32_t id) { gpu().queue(streamOf(parameters.hStream), {&work, 1}, id); });
+    return call(name, parameters, [&](std::uint32_t id) { gpu().queue(streamOf(parameters.hStream), std::array{Submission{work}}, id); });
 }
 
 cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream, bool async) {
@@ -60,7 +60,7 @@ cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind k
     const bool down = kind == cudaMemcpyDeviceToHost;
     Work work{.kind = OperationKind::Copy, .size = bytes, .direction = up ? Direction::ToDevice : Direction::ToHost};
     work.direction = up || down ? work.direction : Direction::OnDevice;
-    work.pageable = (up || down) && !context().pinned.contains(up ? from : to);
+    work.pageable = (up || down) && !context().isPinned(up ? from : to);
     const double bytesPerSecond = work.pageable ? 10e9 : 50e9;
     work.time = 1us + fromSeconds(static_cast<double>(bytes) / (up || down ? bytesPerSecond : 1000e9));
     const std::string name =
@@ -68,9 +68,9 @@ cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind k
     const cuMemcpyAsync_params parameters{reinterpret_cast<CUdeviceptr>(to), reinterpret_cast<CUdeviceptr>(from), bytes,
                                           stream};
     return call(name.c_str(), parameters, [&](std::uint32_t id) {
-        const Nanos end = gpu().queue(streamOf(stream), {&work, 1}, id);
+        const ModelOperations queued = gpu().queue(streamOf(stream), std::array{Submission{work}}, id);
         if (async ? work.pageable : up || down)
-            gpu().waitUntil(end, context().sleeps());
+            gpu().waitFor(queued, context().sleeps());
     });
 }
 
@@ -89,7 +89,7 @@ cudaError_t standInLaunch(const char* symbol, unsigned long long micros, cudaStr
     if (announced)
         return asRuntimes(launchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr));
     const Work work{.time = 1us * micros, .symbol = symbolOf(kernel)};
-    gpu().queue(streamOf(stream), {&work, 1}, ++context().correlation);
+    gpu().queue(streamOf(stream), std::array{Submission{work}}, ++context().correlation);
     return cudaSuccess;
 }
 
@@ -129,8 +129,8 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
     return cudaSuccess;
 }
 
-cudaError_t cudaMalloc(void** memory, std::size_t /*bytes*/) {
-    return call("cuMemAlloc_v2", 0, [&](auto) { *memory = &context(); });
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+    return call("cuMemAlloc_v2", cuMemAlloc_v2_params{.bytesize = bytes}, [&](auto) { *memory = &context(); });
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
@@ -139,7 +139,7 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
 
 cudaError_t cudaFree(void* memory) {
     return call("cuMemFree_v2", cuMemFree_v2_params{reinterpret_cast<CUdeviceptr>(memory)},
-                [](auto) { gpu().waitUntil(gpu().idleAt(), context().sleeps()); });
+                [](auto) { gpu().waitFor(gpu().allWork(), context().sleeps()); });
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
@@ -170,7 +170,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-    return call("cuCtxSynchronize", 0, [](auto) { gpu().waitUntil(gpu().idleAt(), context().sleeps()); });
+    return call("cuCtxSynchronize", 0, [](auto) { gpu().waitFor(gpu().allWork(), context().sleeps()); });
 }
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** address, unsigned /*version*/,
@@ -214,18 +214,18 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return call("cuEventSynchronize", cuEventSynchronize_params{event},
-                [&](auto) { gpu().waitUntil(event->doneAt, event->sleeps); });
+                [&](auto) { gpu().waitFor(event->position(), event->sleeps); });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-    return call("cuStreamBeginCapture_v2", 0, [&](auto) {
+    return call("cuStreamBeginCapture_v2", cuStreamBeginCapture_v2_params{stream}, [&](auto) {
         streamOf(stream).capturing = true;
         ++context().captures;
     });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-    return call("cuStreamEndCapture", 0, [&](auto) {
+    return call("cuStreamEndCapture", cuStreamEndCapture_params{stream}, [&](auto) {
         streamOf(stream).capturing = false;
         *graph = new CUgraph_st{std::exchange(streamOf(stream).captured, {})};
         --context().captures;

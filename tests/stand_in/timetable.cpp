@@ -2,101 +2,143 @@
 
 #include "core/base/platform/clock.hpp"
 
-namespace qs::stand_in {
+#include <thread>
 
-bool Timetable::wasReset() const {
-    return resetAt_.load() != Nanos::max() && monotonicNow() >= resetAt_.load();
+namespace qs::stand_in {
+namespace {
+
+/// How soon a kernel notices what the host has written.
+constexpr Nanos kHearingTime = 500us;
+
+std::optional<Nanos> watchdogLimit() {
+    static const char* const millis = std::getenv("STAND_IN_WATCHDOG_MS");
+    return millis != nullptr ? std::optional<Nanos>(1ms * std::stoi(millis)) : std::nullopt;
 }
 
-void Timetable::waitUntil(Nanos time, bool sleeping) const {
-    time = std::min(time, resetAt_.load());
-    while (monotonicNow() < time)
-        if (sleeping)
-            preciseSleep(time - monotonicNow());
+} // namespace
+
+void Timetable::advance() {
+    if (wasReset_)
+        return;
+    const Nanos now = monotonicNow();
+    // It stops at each moment at which the watchdog could act.
+    for (; !watched_.empty(); watched_.pop_front()) {
+        const Nanos due = watched_.front()->queuedAt + watchdogLimit().value();
+        gpu_.advanceTo(std::min(now, due));
+        if (!watched_.front()->hasEnded) {
+            wasReset_ = now >= due;
+            return;
+        }
+    }
+    gpu_.advanceTo(now);
+}
+
+Timetable::Lock Timetable::caughtUp() {
+    Lock lock(mutex_);
+    advance();
+    return lock;
+}
+
+void Timetable::catchUp() {
+    caughtUp();
+}
+
+void Timetable::waitUntil(Lock& lock, bool sleeping, const std::function<bool()>& isOver) {
+    for (; !wasReset_ && !isOver(); advance()) {
+        Nanos next = std::min(gpu_.nextChange(), monotonicNow() + (hearsHost_ ? kHearingTime : 1s));
+        if (!watched_.empty())
+            next = std::min(next, watched_.front()->queuedAt + watchdogLimit().value());
+        lock.unlock();
+        while (monotonicNow() < next)
+            if (sleeping)
+                preciseSleep(next - monotonicNow());
+        lock.lock();
+    }
+}
+
+void Timetable::waitFor(const ModelOperations& operations, bool sleeping) {
+    Lock lock = caughtUp();
+    waitUntil(lock, sleeping, [&] { return test::haveEnded(operations); });
+}
+
+bool Timetable::haveEnded(const ModelOperations& operations) {
+    const Lock lock = caughtUp();
+    return test::haveEnded(operations);
 }
 
 Stream& Timetable::addStream(bool blocking) {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     Stream& stream = streams_.emplace_back();
+    stream.model = &gpu_.addStream({.queue = &gpu_.addQueue(), .isBlocking = blocking});
     stream.number = static_cast<std::uint32_t>(streams_.size());
-    stream.blocking = blocking;
     return stream;
 }
 
-Nanos Timetable::turnOf(const Stream& stream) const {
-    Nanos turn = stream.freeAt;
-    for (const Stream& other : streams_)
-        if (stream.blocking && other.blocking && (&stream == &streams_.front() || &other == &streams_.front()))
-            turn = std::max(turn, other.freeAt);
-    return turn;
+ModelOperations Timetable::inFrontOf(const Stream& stream) {
+    const Lock lock(mutex_);
+    return gpu_.inFrontOf(*stream.model);
 }
 
-Nanos Timetable::freeAt(const Stream& stream) {
-    const std::scoped_lock lock(mutex_);
-    return turnOf(stream);
+ModelOperations Timetable::allWork() {
+    const Lock lock(mutex_);
+    return gpu_.allWork();
 }
 
-Nanos Timetable::idleAt() {
-    const std::scoped_lock lock(mutex_);
-    Nanos idle{};
-    for (const Stream& stream : streams_)
-        idle = std::max(idle, stream.freeAt);
-    return idle;
-}
-
-void Timetable::takePlace(Stream& stream) {
-    std::unique_lock lock(mutex_);
-    awaitRoom(lock, stream, monotonicNow());
-    stream.queued.push_back(turnOf(stream));
-}
-
-void Timetable::awaitRoom(std::unique_lock<std::mutex>& lock, Stream& stream, Nanos earliest) const {
+void Timetable::awaitRoom(Lock& lock, const Stream& stream) {
     // As measured on an H200.
-    constexpr std::size_t kQueueLaunches = 1021;
-    for (; stream.queued.size() >= kQueueLaunches; stream.queued.pop_front())
-        earliest = std::max(earliest, stream.queued.front());
-    lock.unlock();
-    waitUntil(earliest, false);
-    lock.lock();
+    constexpr unsigned kQueueLaunches = 1021;
+    waitUntil(lock, false, [&] { return stream.model->queue->slotsTaken < kQueueLaunches; });
 }
 
-void Timetable::holdUntil(Stream& stream, Nanos time) {
-    const std::scoped_lock lock(mutex_);
-    stream.freeAt = std::max(stream.freeAt, time);
+ModelOperations Timetable::mark(Stream& stream, bool takesSlot, ModelOperations after) {
+    Lock lock = caughtUp();
+    if (takesSlot)
+        awaitRoom(lock, stream);
+    return {gpu_.queue(*stream.model, {.takesSlot = takesSlot, .after = std::move(after)}, monotonicNow())};
 }
 
-Nanos Timetable::queue(Stream& stream, std::span<const Work> work, std::uint32_t correlation, std::uint32_t graph) {
+ModelOperations Timetable::queue(Stream& stream, std::span<const Submission> all, std::uint32_t correlation,
+                                 std::uint32_t graph) {
     // As measured on an H200.
     constexpr Nanos kLaunchCall = 4us;
-    constexpr Nanos kStartDelay = 3us;
-    constexpr Nanos kGap = 1us;
-    // Another stream's first blocks run beside a kernel's last.
-    constexpr Nanos kTail = 5us;
-    std::unique_lock lock(mutex_);
     if (stream.capturing) {
-        stream.captured.insert(stream.captured.end(), work.begin(), work.end());
-        return 0ns;
+        stream.captured.insert(stream.captured.end(), all.begin(), all.end());
+        return {};
     }
-    awaitRoom(lock, stream, monotonicNow() + kLaunchCall);
-    Nanos end = std::max(turnOf(stream), monotonicNow() + kStartDelay);
-    for (Work each : work) {
-        each.ran = {end + kGap, end + kGap + each.time};
-        if (each.fillsGpu) {
-            each.ran = {std::max(each.ran.begin, fullUntil_ - kTail), std::max(each.ran.end, fullUntil_ + each.time)};
-            fullUntil_ = each.ran.end;
+    for (const Nanos returns = monotonicNow() + kLaunchCall; monotonicNow() < returns;) {
+    }
+    Lock lock = caughtUp();
+    awaitRoom(lock, stream);
+    ModelOperations last;
+    for (const Submission& each : all) {
+        Work work = each.work;
+        work.correlation = correlation;
+        work.stream = stream.number;
+        work.graph = graph;
+        work.ran = std::make_shared<Times>();
+        ModelOperation operation = each.operation;
+        operation.takesSlot = &each == &all.back();
+        if (!operation.start)
+            operation.start = [time = work.time] { return time; };
+        operation.end = [times = work.ran, itsOwn = operation.end](Span ran) {
+            if (itsOwn)
+                itsOwn(ran);
+            times->span = ran;
+            times->isKnown = true;
+        };
+        if (operation.isReleased && !std::exchange(hearsHost_, true)) {
+            std::thread([this] {
+                for (;; preciseSleep(kHearingTime))
+                    catchUp();
+            }).detach();
         }
-        each.correlation = correlation;
-        each.stream = stream.number;
-        each.graph = graph;
-        end = each.ran.end;
+        last = {gpu_.queue(*stream.model, std::move(operation), monotonicNow())};
+        if (watchdogLimit())
+            watched_.push_back(last.front());
         if (tracer().queued != nullptr)
-            tracer().queued(each);
+            tracer().queued(work);
     }
-    static const char* const watchdog = std::getenv("STAND_IN_WATCHDOG_MS");
-    if (const Nanos due = watchdog != nullptr ? monotonicNow() + 1ms * std::stoi(watchdog) : Nanos::max(); end > due)
-        resetAt_ = std::min(resetAt_.load(), due);
-    stream.queued.push_back(end);
-    return stream.freeAt = end;
+    return last;
 }
 
 } // namespace qs::stand_in

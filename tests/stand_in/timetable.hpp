@@ -1,57 +1,70 @@
 #pragma once
 
-// The stand-in runtime's GPU. It knows how long work takes when that is queued, and runs any number of streams side by
-// side, but for kernels that fill it. It shares no code with the analysis that it is used to test.
+// The stand-in runtime's GPU: the model, in real time and for any number of threads. Each stream has a hardware queue of
+// its own. The model catches up whenever it is asked, so the times that it gives do not depend on a busy machine.
 
 #include "tests/stand_in/tracer.hpp"
+#include "tests/support/model_gpu.hpp"
 
 #include <atomic>
-#include <deque>
-#include <list>
 #include <mutex>
 #include <span>
 
 namespace qs::stand_in {
 
+using test::ModelOperation;
+using test::ModelOperations;
+
+/// What a call puts into a stream. If the operation has no `start`, it takes the work's time.
+struct Submission {
+    Work work;
+    ModelOperation operation{};
+};
+
 struct Stream : StreamState {
+    test::ModelGpu::Stream* model = nullptr;
     std::uint32_t number = 0;
-    bool blocking = true;
-    bool destroyed = false;
-    Nanos freeAt{};
-    std::deque<Nanos> queued{}; ///< When each call's work ends.
-    std::vector<Work> captured{};
+    std::atomic<bool> destroyed = false;
+    std::vector<Submission> captured{};
 };
 
 class Timetable {
 public:
-    Timetable() { addStream(true); }
+    Timetable() : legacy_(addStream(true)) { legacy_.model->isLegacy = true; }
 
     Stream& addStream(bool blocking);
-    Stream& legacy() { return streams_.front(); }
+    Stream& legacy() { return legacy_; }
 
-    /// Blocks while the queue is full. Returns when the work will have ended.
-    Nanos queue(Stream& stream, std::span<const Work> work, std::uint32_t correlation, std::uint32_t graph = 0);
-    /// For a timed event, which fills the queue as a launch does.
-    void takePlace(Stream& stream);
-    void holdUntil(Stream& stream, Nanos time);
-    /// When work that is queued now could start.
-    Nanos freeAt(const Stream& stream);
-    Nanos idleAt();
+    /// Blocks while the queue is full. Gives the last of the work.
+    ModelOperations queue(Stream& stream, std::span<const Submission> all, std::uint32_t correlation,
+                          std::uint32_t graph = 0);
+    /// An event, which fills the queue as a launch does if it is timed. Or a wait for the operations `after`.
+    ModelOperations mark(Stream& stream, bool takesSlot, ModelOperations after = {});
+    ModelOperations inFrontOf(const Stream& stream);
+    ModelOperations allWork();
 
+    void catchUp();
+    bool haveEnded(const ModelOperations& operations);
     /// A reset ends every wait.
-    void waitUntil(Nanos time, bool sleeping) const;
-    /// Under STAND_IN_WATCHDOG_MS, that much unfinished work resets it once that time has passed.
-    [[nodiscard]] bool wasReset() const;
+    void waitFor(const ModelOperations& operations, bool sleeping);
+    /// Under STAND_IN_WATCHDOG_MS, work that is still unfinished so long after it was queued resets the GPU.
+    [[nodiscard]] bool wasReset() const { return wasReset_; }
 
 private:
-    [[nodiscard]] Nanos turnOf(const Stream& stream) const;
+    using Lock = std::unique_lock<std::mutex>;
 
-    void awaitRoom(std::unique_lock<std::mutex>& lock, Stream& stream, Nanos earliest) const;
+    Lock caughtUp();
+    void advance();
+    void waitUntil(Lock& lock, bool sleeping, const std::function<bool()>& isOver);
+    void awaitRoom(Lock& lock, const Stream& stream);
 
     std::mutex mutex_;
-    Nanos fullUntil_{};
+    test::ModelGpu gpu_;
     std::list<Stream> streams_;
-    std::atomic<Nanos> resetAt_ = Nanos::max();
+    std::deque<std::shared_ptr<const ModelOperation>> watched_;
+    std::atomic<bool> wasReset_ = false;
+    bool hearsHost_ = false;
+    Stream& legacy_;
 };
 
 } // namespace qs::stand_in

@@ -1,6 +1,5 @@
 #include "tests/stand_in/traced_calls.hpp"
 
-#include "core/base/platform/clock.hpp"
 #include "tests/stand_in/kernels.hpp"
 
 #include <cudaTypedefs.h>
@@ -12,12 +11,12 @@ namespace {
 
 thread_local CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-CUresult readyAfter(Nanos time, bool isCapturing) {
+CUresult readyAfter(const ModelOperations& work, bool isCapturing) {
     if (isCapturing || (context().captures > 0 && captureMode != CU_STREAM_CAPTURE_MODE_RELAXED)) {
         context().captureSpoilt = true;
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     }
-    return monotonicNow() >= time ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+    return gpu().haveEnded(work) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 template <class Value, class Given>
@@ -29,23 +28,41 @@ CUresult give(Value* to, Given value) {
 CUresult deviceAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
     if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
         return give(value, kMultiprocessors);
+    if (attribute == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)
+        return give(value, kBlocksOnEach * kMostThreads);
     return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
 }
 
 CUresult currentContext(CUcontext* current) {
-    return give(current, reinterpret_cast<CUcontext>(&context()));
+    return give(current, reinterpret_cast<CUcontext>(&tracer()));
 }
 
-CUresult elapsedTime(float* millis, CUevent start, CUevent end) {
-    if (!start->isTimed || !end->isTimed)
-        return CUDA_ERROR_INVALID_HANDLE;
-    return monotonicNow() >= end->doneAt ? give(millis, toMillis(end->doneAt - start->doneAt)) : CUDA_ERROR_NOT_READY;
+/// No byte of it is used, but for a pausable launch's progress.
+struct Allocation {
+    LaunchProgress progress;
+    std::size_t bytes = 0;
+};
+
+CUresult allocate(CUdeviceptr* address, std::size_t bytes) {
+    return traced("cuMemAlloc_v2", cuMemAlloc_v2_params{address, bytes}, [&](auto) {
+        if (bytes > context().freeBytes || hasFault("no-memory"))
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        context().freeBytes -= bytes;
+        return give(address, reinterpret_cast<std::uintptr_t>(new Allocation{.bytes = bytes}));
+    });
+}
+
+CUresult release(CUdeviceptr address) {
+    gpu().waitFor(gpu().allWork(), true);
+    const std::unique_ptr<Allocation> allocation(reinterpret_cast<Allocation*>(address));
+    context().freeBytes += allocation->bytes;
+    return CUDA_SUCCESS;
 }
 
 CUresult pointerAttribute(void* type, CUpointer_attribute /*attribute*/, CUdeviceptr pointer) {
     const auto* address = reinterpret_cast<const void*>(pointer);
     *static_cast<unsigned*>(type) = address == &context() ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
-    return address == &context() || context().pinned.contains(address) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return address == &context() || context().isPinned(address) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 void* findEntryPoint(const char* symbol) {
@@ -59,28 +76,36 @@ void* findEntryPoint(const char* symbol) {
         QS_ENTRY(DevicePrimaryCtxRelease, 11000,
                  [](CUdevice device) { return traced("cuDevicePrimaryCtxRelease_v2", device, [](auto) {}); }),
         QS_ENTRY(DevicePrimaryCtxRetain, 7000, [](CUcontext* retained, auto) { return currentContext(retained); }),
-        QS_ENTRY(FuncGetName, 12030,
-                 [](const char** name, CUfunction function) { return give(name, symbolOf(function)); }),
-        QS_ENTRY(ModuleEnumerateFunctions, 12040, moduleEnumerateFunctions),
-        QS_ENTRY(ModuleGetFunctionCount, 12040, moduleGetFunctionCount),
         QS_ENTRY(CtxGetDevice, 2000, [](auto* device) { return give(device, 0); }),
         QS_ENTRY(CtxGetFlags, 7000, [](auto* flags) { return give(flags, context().flags.load()); }),
         QS_ENTRY(CtxSetCurrent, 4000, nothing),
         QS_ENTRY(CtxSetFlags, 12010, [](unsigned flags) { return context().flags = flags, CUDA_SUCCESS; }),
-        QS_ENTRY(DeviceGet, 2000, [](auto* device, int ordinal) { return give(device, ordinal); }),
+        QS_ENTRY(CtxGetLimit, 3010, nothing),
+        QS_ENTRY(CtxSetLimit, 3010, nothing),
         QS_ENTRY(DeviceGetAttribute, 2000, deviceAttribute),
-        QS_ENTRY(DeviceGetCount, 2000, [](auto* count) { return give(count, 1); }),
         QS_ENTRY(EventCreate, 2000, eventCreate),
-        QS_ENTRY(EventElapsedTime, 2000, elapsedTime),
+        QS_ENTRY(EventDestroy, 4000, [](CUevent event) { return delete event, CUDA_SUCCESS; }),
         QS_ENTRY(EventQuery, 2000, eventQuery),
         QS_ENTRY(EventRecord, 2000, eventRecord),
         QS_ENTRY(FuncGetAttribute, 2020, functionGetAttribute),
         QS_ENTRY(FuncGetModule, 11000, functionGetModule),
-        QS_ENTRY(FuncGetParamInfo, 12040, functionGetParameter),
         QS_ENTRY(FuncSetAttribute, 9000, functionSetAttribute),
         QS_ENTRY(KernelGetFunction, 12000, kernelGetFunction),
         QS_ENTRY(LaunchKernel, 4000, launchKernel),
-        QS_ENTRY(LaunchKernelEx, 11060, launchKernelEx),
+        QS_ENTRY(LibraryGetKernel, 12000, libraryGetKernel),
+        QS_ENTRY(LinkAddData, 6050, nothing),
+        QS_ENTRY(LinkComplete, 5050, nothing),
+        QS_ENTRY(LinkCreate, 6050, [](auto...) { return CUDA_ERROR_NOT_SUPPORTED; }),
+        QS_ENTRY(LinkDestroy, 5050, nothing),
+        QS_ENTRY(MemAlloc, 3020, allocate),
+        QS_ENTRY(MemFree, 3020, release),
+        QS_ENTRY(MemGetInfo, 3020, [](auto* free, auto) { return give(free, context().freeBytes.load()); }),
+        QS_ENTRY(MemcpyDtoDAsync, 3020, nothing),
+        QS_ENTRY(MemcpyHtoDAsync, 3020, nothing),
+        QS_ENTRY(MemsetD8Async, 3020, nothing),
+        QS_ENTRY(ModuleGetGlobal, 3020, nothing),
+        QS_ENTRY(StreamGetCtx, 9020, [](auto, CUcontext* its) { return currentContext(its); }),
+        QS_ENTRY(StreamGetPriority, 5050, nothing),
         QS_ENTRY(MemFreeHost, 2000, nothing),
         QS_ENTRY(MemHostAlloc, 2020, hostAlloc),
         QS_ENTRY(MemHostGetDevicePointer, 3020,
@@ -94,10 +119,9 @@ void* findEntryPoint(const char* symbol) {
         QS_ENTRY(StreamCreate, 2000, streamCreate),
         QS_ENTRY(StreamDestroy, 4000, streamDestroy),
         QS_ENTRY(StreamGetFlags, 5050,
-                 [](CUstream stream, auto* flags) { return give(flags, !streamOf(stream).blocking); }),
+                 [](CUstream stream, auto* flags) { return give(flags, !streamOf(stream).model->isBlocking); }),
         QS_ENTRY(StreamQuery, 2000, streamQuery),
         QS_ENTRY(StreamSynchronize, 2000, streamSynchronize),
-        QS_ENTRY(StreamWaitEvent, 3020, streamWaitEvent),
         QS_ENTRY(ThreadExchangeStreamCaptureMode, 10010,
                  [](auto* mode) { return give(mode, std::exchange(captureMode, *mode)); })};
 #undef QS_ENTRY
@@ -115,6 +139,7 @@ void requireAlive(CUstream stream) {
 Context& context() {
     static auto* const only = [] {
         tracer().findEntryPoint = findEntryPoint;
+        tracer().catchUp = [] { gpu().catchUp(); };
         if (const char* tap = std::getenv("CUDA_INJECTION64_PATH"))
             SystemLibrary(tap).find<int (*)()>("InitializeInjection")();
         return new Context;
@@ -136,17 +161,17 @@ CUresult streamDestroy(CUstream stream) {
 CUresult streamQuery(CUstream stream) {
     requireAlive(stream);
     return traced("cuStreamQuery", cuStreamQuery_params{stream},
-                  [&](auto) { return readyAfter(gpu().freeAt(streamOf(stream)), streamOf(stream).capturing); });
+                  [&](auto) { return readyAfter(gpu().inFrontOf(streamOf(stream)), streamOf(stream).capturing); });
 }
 
 CUresult streamSynchronize(CUstream stream) {
     return traced("cuStreamSynchronize", cuStreamSynchronize_params{stream},
-                  [&](auto) { gpu().waitUntil(gpu().freeAt(streamOf(stream)), context().sleeps()); });
+                  [&](auto) { gpu().waitFor(gpu().inFrontOf(streamOf(stream)), context().sleeps()); });
 }
 
 CUresult streamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     return traced("cuStreamWaitEvent", cuStreamWaitEvent_params{stream, event, flags},
-                  [&](auto) { gpu().holdUntil(streamOf(stream), event->doneAt); });
+                  [&](auto) { gpu().mark(streamOf(stream), false, event->position()); });
 }
 
 CUresult eventCreate(CUevent* event, unsigned flags) {
@@ -156,17 +181,18 @@ CUresult eventCreate(CUevent* event, unsigned flags) {
 CUresult eventRecord(CUevent event, CUstream stream) {
     requireAlive(stream);
     return traced("cuEventRecord", cuEventRecord_params{event, stream}, [&](auto) {
-        if (event->isTimed)
-            gpu().takePlace(streamOf(stream));
-        event->doneAt = std::max(gpu().freeAt(streamOf(stream)), monotonicNow());
+        ModelOperations recorded = gpu().mark(streamOf(stream), event->isTimed);
+        const std::scoped_lock lock(event->mutex);
+        event->recorded = std::move(recorded);
     });
 }
 
 CUresult eventQuery(CUevent event) {
-    return traced("cuEventQuery", cuEventQuery_params{event}, [&](auto) { return readyAfter(event->doneAt, false); });
+    return traced("cuEventQuery", cuEventQuery_params{event}, [&](auto) { return readyAfter(event->position(), false); });
 }
 
 CUresult hostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
+    const std::scoped_lock lock(context().pinning);
     context().pinned.insert(*memory = std::calloc(bytes, 1));
     return CUDA_SUCCESS;
 }

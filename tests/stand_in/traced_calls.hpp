@@ -12,7 +12,13 @@
 struct CUevent_st {
     bool sleeps = false;
     bool isTimed = true;
-    qs::Nanos doneAt{};
+    std::mutex mutex{};
+    qs::test::ModelOperations recorded{};
+
+    qs::test::ModelOperations position() {
+        const std::scoped_lock lock(mutex);
+        return recorded;
+    }
 };
 
 namespace qs::stand_in {
@@ -23,7 +29,14 @@ struct Context {
     std::atomic<unsigned> flags = CU_CTX_SCHED_AUTO;
     std::atomic<int> captures = 0;
     std::atomic<bool> captureSpoilt = false;
+    std::atomic<std::size_t> freeBytes = std::size_t{1} << 30U;
+    std::mutex pinning;
     std::set<const void*> pinned;
+
+    bool isPinned(const void* address) {
+        const std::scoped_lock lock(pinning);
+        return pinned.contains(address);
+    }
 
     [[nodiscard]] bool sleeps() const { return flags == CU_CTX_SCHED_BLOCKING_SYNC; }
 };
@@ -35,7 +48,17 @@ inline Timetable& gpu() {
 }
 
 inline Stream& streamOf(CUstream handle) {
+    if (handle == CU_STREAM_PER_THREAD) {
+        static thread_local Stream& own = gpu().addStream(true);
+        return own;
+    }
     return handle == nullptr || handle == CU_STREAM_LEGACY ? gpu().legacy() : *reinterpret_cast<Stream*>(handle);
+}
+
+/// STAND_IN_DRIVER=NAME makes the driver refuse copies, fail some of their launches, or have no memory for them.
+inline bool hasFault(std::string_view name) {
+    const char* fault = std::getenv("STAND_IN_DRIVER");
+    return fault != nullptr && fault == name;
 }
 
 /// Calls that a callback makes share that of the call which it is for.

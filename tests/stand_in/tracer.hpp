@@ -7,6 +7,9 @@
 
 #include <cuda.h>
 
+#include <atomic>
+#include <memory>
+
 namespace qs::stand_in {
 
 struct Call {
@@ -18,6 +21,11 @@ struct Call {
     CUresult result = CUDA_SUCCESS;
 };
 
+struct Times {
+    Span span{};
+    std::atomic<bool> isKnown = false;
+};
+
 struct Work {
     OperationKind kind = OperationKind::Kernel;
     Nanos time{};
@@ -25,24 +33,24 @@ struct Work {
     const char* symbol = nullptr;
     Direction direction = Direction::Unknown;
     bool pageable = false;
-    bool fillsGpu = false;
     // Set when it is queued.
-    Span ran{};
+    std::shared_ptr<Times> ran{};
     std::uint32_t correlation = 0;
     std::uint32_t stream = 0;
     std::uint32_t graph = 0;
 };
 
 struct Tracer {
-    void (*call)(const Call& call, bool entering) = nullptr;
+    void (*call)(Call& call, bool entering) = nullptr;
     void (*queued)(const Work& work) = nullptr;
+    void (*catchUp)() = nullptr; ///< Makes the times of all work that has ended known.
     /// In a program that runs on the stand-in runtime, the driver is the runtime's and not the simulator.
     void* (*findEntryPoint)(const char* symbol) = nullptr;
 };
 
 /// What a stream's handle points at begins with this.
 struct StreamState {
-    bool capturing = false;
+    std::atomic<bool> capturing = false;
 };
 
 inline Tracer& tracer() {

@@ -49,7 +49,7 @@ WithStandInDriver::WithStandInDriver() : build(qEnvironmentVariable("QUEUESCOPE_
 WithStandInDriver::~WithStandInDriver() {
     for (const char* name :
          {"LD_LIBRARY_PATH", "STAND_IN_PROFILE", "STAND_IN_CUDA_VERSION", "STAND_IN_CUPTI", "STAND_IN_WATCHDOG_MS",
-          "STAND_IN_REFUSES_TWINS", "QUEUESCOPE_LIBRARY_DIR", "CUDA_VISIBLE_DEVICES"})
+          "STAND_IN_DRIVER", "QUEUESCOPE_LIBRARY_DIR", "CUDA_VISIBLE_DEVICES"})
         qunsetenv(name);
 }
 

@@ -23,17 +23,20 @@ void PrintTo(const SteeredCase& each, std::ostream* out) {
 std::vector<SteeredCase> steeredCases() {
     return {{"render", "paint"},
             {"uneven", "paint"},
-            {"uneven-in-order", "gather", "", true},
-            {"changing-argument", "gather", "", true},
+            {"uneven-with-loop", "gather"},
+            {"changing-argument", "gather"},
             {"every-way", "paint"},
             {"own-stream", "paint"},
-            {"attached", "paint"},
+            {"per-thread-stream", "paint"},
+            {"queried", "paint"},
+            {"allocates-all", "paint"},
+            {"released", "awaitHost"},
             {"beside-long-kernel", "paint"},
             {"bad-launches", "paint"},
             {"long-blocks", "paint"},
             {"shared-stream", "paint"},
             {"cooperative", "paint", "cooperative"},
-            {"polls", "awaitHost", "waits-for-blocks"},
+            {"polls", "awaitHost"},
             {"captured", "gather", "captured"}};
 }
 
@@ -67,11 +70,11 @@ void expectRightSteering(const char* program, const SteeredCase& each, const std
         return;
     }
     EXPECT_GT(kernel["parts"].toInt(), 2) << run.out;
-    EXPECT_EQ(kernel["in_order"].toBool(), each.inOrder);
+    EXPECT_TRUE(kernel["in_order"].toBool());
 }
 
 void expectWarmUpsMisleadNoOne(const char* program) {
-    for (const char* steps : {"s.s.s.s.s.s.s.s.L", "s.LL", "s.s.s.L.s.s.s.L.s.s.s.L", "Ws.L", "s.WLL"}) {
+    for (const char* steps : {"s.s.s.s.s.s.s.s.L", "s.LL", "s.s.s.L.s.s.s.L.s.s.s.L", "Ws.L", "WL", "s.CLL", "CLL"}) {
         const Finished run = steer("--limit 2s", program, steps + std::string(" 1000"));
         EXPECT_EQ(exitCodeOfProgram(run), 0) << steps;
         EXPECT_LT(kernelAmong(run.segment()["kernels"], "paint")["worst_us"].toDouble(INFINITY), 400'000) << steps;

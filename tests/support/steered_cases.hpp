@@ -10,7 +10,6 @@ struct SteeredCase {
     std::string name;
     std::string kernel{};    ///< The one that the rest is about.
     std::string leftWhole{}; ///< The id of the reason. Empty if it is to be split.
-    bool inOrder = false;
 };
 
 void PrintTo(const SteeredCase& each, std::ostream* out);

@@ -81,7 +81,7 @@ void SegmentAnalyzer::noteCall(const Launch& launch, std::uint64_t depth) {
     const bool madeRoom = depth < std::exchange(lastDepth_, depth) + segment_.plan.launchesPerCall;
     // Steering keeps the depth level too, and a call that follows one of its sleeps is a little slow.
     const bool isBounded = segment_.plan.settings.steering && segment_.plan.settings.steering->queued != Steering::kOff;
-    if (depth < (isBounded ? Steering::placesOf(segment_.plan.queueLaunches) + 1 : kSmallestQueue))
+    if (depth < (isBounded ? Steering::slotsOf(segment_.plan.queueLaunches) + 1 : kSmallestQueue))
         usual += (call.length() > usual ? 1 : -1) * (usual / 16);
     else if (madeRoom && call.length() > usual * 9 / 5 &&
              (depth + segment_.plan.launchesPerCall) * 100 >= figures_.maxQueueDepth * 95)

@@ -1,7 +1,7 @@
 #include "core/analysis/findings/advice_text.hpp"
 
 #include "core/analysis/figures/metrics.hpp"
-#include "core/analysis/findings/steering_words.hpp"
+#include "core/analysis/findings/split_code.hpp"
 #include "core/base/quantity.hpp"
 
 #include <fmt/core.h>

@@ -54,10 +54,13 @@ std::optional<Observation> longBlock(const Evidence& seen) {
         if (!isFarOver(kernel, chunk) || !outlastsByOneBlock(kernel, steered, chunk))
             continue;
         const Nanos block = steered->leastPart > chunk ? steered->leastPart : kernel.time.longest.value;
+        const std::string cause =
+            steered->unpausable.empty() ? "" : " Steering cannot pause a loop that has " + steered->unpausable + ".";
         return Observation{
-            .text = fmt::format("One block of {} takes about {}, so no part can be as short as the chunk of {}.",
+            .text = fmt::format("One block of {} runs for about {} without a pause, so no part can be as short as the "
+                                "chunk of {}.{}",
                                 kernelLabel(seen.run, seen.segment, kernel.kernel), formatDuration(block),
-                                formatDuration(chunk)),
+                                formatDuration(chunk), cause),
             .remedy = "Give each block less to do, or split the work inside it.",
             .evidence = spanOf(kernel.time.longest),
             .fix = seen.code(cures::kResumable),

@@ -1,8 +1,5 @@
 #include "core/analysis/findings/steering_words.hpp"
 
-#include "core/analysis/findings/advice_text.hpp"
-#include "core/base/quantity.hpp"
-
 #include <fmt/core.h>
 
 namespace qs {
@@ -35,7 +32,22 @@ ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine) {
         return {"its PTX has \"" + what + "\", which is not known to be safe to split", kSplitItYourself};
     case Obstacle::WholeGrid: return {"it works with clusters or with the whole grid (" + what + ")", kSplitItYourself};
     case Obstacle::WaitsForBlocks:
-        return {"it may wait for another block, or listen to the host", "Give each launch less input."};
+        return {"it may wait for another block or for the host, in a loop that cannot pause",
+                "Give each launch less input."};
+    case Obstacle::MayWaitForProgram:
+        return {"it polls memory, and may have been waiting for the program's next call, which steering was holding",
+                "Wait for it before you queue more in its stream."};
+    case Obstacle::FunctionPointer:
+        return {"it may call a function through a pointer that is in no virtual table (" + what + ")",
+                "Call the function directly, or make it virtual."};
+    case Obstacle::TextureReference: return {"it uses the texture reference " + what, "Use a texture object."};
+    case Obstacle::Rounding:
+        return {"a pausable copy might round one of its products differently",
+                "Build with -fmad=false, or split it in the source."};
+    case Obstacle::NvidiasLibrary:
+        return {"it is NVIDIA's, and those are recompiled only once they have run long", "Give each call less input."};
+    case Obstacle::NoMemory:
+        return {"there was no memory in which to save its threads", "Leave some of the GPU's memory free."};
     case Obstacle::IndexInFunction:
         return {"it calls " + what + ", which reads blockIdx or gridDim",
                 "Pass those in as arguments, or let that function be inlined."};
@@ -46,8 +58,7 @@ ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine) {
     case Obstacle::NoPtx:
         return {"it came with no PTX that can stand in for the code that this card runs", ptxRemedy(machine)};
     case Obstacle::PtxRefused:
-        return {"the driver refuses its module's PTX, or compiles that to code that allows fewer threads",
-                "Build with a toolkit that is no newer than the driver, and give kernels __launch_bounds__."};
+        return {"the driver refuses its PTX", "Build with a toolkit that is no newer than the driver."};
     case Obstacle::NoContext:
         return {
             "it was loaded during a capture, behind work that did not end, or before one of several GPUs was chosen",
@@ -58,57 +69,25 @@ ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine) {
     case Obstacle::Captured: return {"it is part of a graph", "Launch it outside the graph."};
     case Obstacle::FewBlocks:
         return {"it has no more blocks than the card has multiprocessors", "Use more, smaller blocks."};
-    case Obstacle::TwinUnfit:
-        return {"its parts cannot be launched with the same threads, memory and arguments",
-                "Give it __launch_bounds__ and a name of its own."};
+    case Obstacle::CopyUnfit:
+        return {"its parts cannot be launched with the same threads, memory and arguments", kSplitItYourself};
     case Obstacle::HeldUp:
-        return {"earlier work, or another thread's call on its stream, did not end in time",
-                "Launch it once early on."};
+        return {"the work in front of it did not end in time, and may have been waiting for the program",
+                "Launch it once early on, and open any gate in its stream before you queue more behind it."};
     case Obstacle::Unproved: break;
     }
-    return {"splitting failed its trial on this driver, so nothing was split", kSplitItYourself};
+    return {"this driver ignores what steering changes in a launch, so nothing was split", kSplitItYourself};
 }
 
 ObstacleWords whyLong(const SteeredKernel* kernel, const Machine& machine) {
     if (kernel != nullptr && kernel->obstacle)
         return wordsFor(*kernel->obstacle, machine);
+    if (kernel != nullptr && kernel->isPausable)
+        return {"it had proved short with such arguments, and then its data made it long",
+                "Pass what decides its length as an argument."};
     if (kernel != nullptr)
         return {"its blocks cost far more than those before them had", "A smaller chunk leaves more room for that."};
     return {"it came in a graph or through another interface, or had been short at that size", kSplitItYourself};
-}
-
-std::string splitCode(const ProgramAdvice& advice) {
-    if (advice.kernels.empty())
-        return "";
-    std::string code =
-        "// Blocks in one launch, on the GPU that was measured. queuescope::runPaced finds them on any GPU.\n";
-    for (const KernelAdvice& kernel : advice.kernels)
-        code += fmt::format("//   {}: {} ({})\n", inComment(kernel.kernel), kernel.blocks, formatDuration(kernel.time));
-    return code + fmt::format(R"(constexpr unsigned blocksPerLaunch = {};
-
-// The kernel takes two more arguments, and uses `block` for blockIdx and `grid` for gridDim.
-__global__ void kernel(/* its arguments, */ unsigned first, dim3 grid) {{
-    const unsigned index = first + blockIdx.x;
-    const dim3 block(index % grid.x, index / grid.x % grid.y, index / grid.x / grid.y);
-}}
-
-// Blocks run in order here. If their cost is uneven, check the costliest launch with queuescope watch.
-void launchInParts(dim3 grid, dim3 threads, cudaStream_t stream) {{
-    cudaEvent_t done[2];
-    for (auto& event : done)
-        cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming);
-    const unsigned blocks = grid.x * grid.y * grid.z;
-    for (unsigned first = 0, part = 0; first < blocks; first += blocksPerLaunch, ++part) {{
-        kernel<<<std::min(blocksPerLaunch, blocks - first), threads, 0, stream>>>(/* its arguments, */ first, grid);
-        cudaEventRecord(done[part % 2], stream);
-        if (part > 0)
-            cudaEventSynchronize(done[(part - 1) % 2]);
-    }}
-    for (auto& event : done)
-        cudaEventDestroy(event);
-}}
-)",
-                              advice.kernels.front().blocks);
 }
 
 } // namespace qs

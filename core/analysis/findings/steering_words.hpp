@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/model/report.hpp"
 #include "core/model/run.hpp"
 
 namespace qs {
@@ -17,8 +16,5 @@ ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine);
 
 /// Why a launch of this kernel, which may be null, can have run long.
 ObstacleWords whyLong(const SteeredKernel* kernel, const Machine& machine);
-
-/// Makes the same split in the program's source.
-std::string splitCode(const ProgramAdvice& advice);
 
 } // namespace qs

@@ -1,6 +1,7 @@
 #include "core/analysis/figures/clock_drop.hpp"
 #include "core/analysis/findings/rules.hpp"
 #include "core/analysis/verdict/exposure.hpp"
+#include "core/analysis/verdict/steered_elsewhere.hpp"
 #include "core/base/quantity.hpp"
 #include "core/model/kernel/kernel_labels.hpp"
 
@@ -48,7 +49,7 @@ WorstLaunch worstLaunch(const Evidence& seen) {
     for (const KernelFigures& kernel : seen.figures.kernels) {
         const bool stall = stalled(seen, kernel);
         anyStalled |= stall;
-        const Nanos time = scaled(stall ? *kernel.usualTime : kernel.time.longest.value, plan.slower);
+        const Nanos time = timeOnSlowerCard(seen.segment, kernel.kernel, stall ? *kernel.usualTime : kernel.time.longest.value);
         if (time <= worst.time.value)
             continue;
         longest = &kernel;

@@ -130,7 +130,8 @@ void ProgramTracker::endBlock(const EventBlock& block) {
     nextCall_ = 0;
 }
 
-SlowerCards::Place ProgramTracker::submit(Span call, std::uint32_t thread, std::uint32_t stream) {
+SlowerCards::Place ProgramTracker::submit(Span call, std::uint32_t thread, const GpuOperation& operation) {
+    const std::uint32_t stream = operation.stream;
     const auto apply = [&](Covers& covered) {
         for (const auto& [itsStream, last] : std::exchange(covered.bySteering, {}))
             slower_.cover({last, itsStream});
@@ -146,11 +147,13 @@ SlowerCards::Place ProgramTracker::submit(Span call, std::uint32_t thread, std::
             apply(covered);
     SlowerCards::Place place;
     withEachModel([&](SlowerCards& cards) {
-        cards.passHostTimeUpTo(call);
+        // By itself, the program would have queued all parts of a launch at once.
+        if (operation.part <= 1)
+            cards.passHostTimeUpTo(call);
         place = cards.submit(stream);
-        for (const Known& operation : earlier_)
-            if (operation.place.stream != stream)
-                cards.dependOn(place, operation.place);
+        for (const Known& earlier : earlier_)
+            if (earlier.place.stream != stream)
+                cards.dependOn(place, earlier.place);
     });
     return place;
 }
@@ -208,7 +211,7 @@ void ProgramTracker::add(const EventBlock& block, std::size_t index, Nanos stand
     const Known known{.id = operation.id,
                       .end = finished ? leastEnd : kTimeHorizon,
                       .kernel = isKernel ? operation.name : before.kernel,
-                      .place = laterNode ? recent_.back().place : submit(call, site.thread, operation.stream),
+                      .place = laterNode ? recent_.back().place : submit(call, site.thread, operation),
                       .kind = operation.kind,
                       .site = site};
     addToPiles(call, ran, isKernel ? standIn : 0ns, known);

@@ -58,7 +58,7 @@ private:
     void addCallWithoutWork(const EventBlock& block, std::uint32_t index);
     /// Leaves in earlier_ what a call has links to, and the last operation of the stream, if one is given.
     Before gatherEarlier(const EventBlock& block, std::uint32_t call, const Known* tail);
-    SlowerCards::Place submit(Span call, std::uint32_t thread, std::uint32_t stream);
+    SlowerCards::Place submit(Span call, std::uint32_t thread, const GpuOperation& operation);
     /// Returns whether it held its thread until the earlier operations had ended.
     bool tally(const HostCall& call, const Before& before, bool mayHideWait, std::uint32_t launched = kNone);
     void coverAfter(const HostCall& call, const Known& operation);

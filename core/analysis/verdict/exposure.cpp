@@ -1,5 +1,9 @@
 #include "core/analysis/verdict/exposure.hpp"
 
+#include "core/analysis/verdict/steered_elsewhere.hpp"
+
+#include <span>
+
 namespace qs {
 namespace {
 
@@ -79,12 +83,18 @@ Estimate predictedPile(const Segment& segment) {
 }
 
 /// The driver may run a memset, or a copy within the device, as a kernel of its own.
-Peak longestRun(const Figures& figures) {
-    Peak longest = figures.longestKernel;
+Peak longestCopy(const Figures& figures) {
+    Peak longest;
     if (figures.program)
         for (const CopyFigures& copies : figures.program->copies)
             if (copies.kind == OperationKind::Memset || copies.direction == Direction::OnDevice)
                 longest.offer(copies.time.longest.value, copies.time.longest.at);
+    return longest;
+}
+
+Peak longestRun(const Figures& figures) {
+    Peak longest = longestCopy(figures);
+    longest.offer(figures.longestKernel.value, figures.longestKernel.at);
     return longest;
 }
 
@@ -125,12 +135,24 @@ Exposure onSlowerCard(Exposure inStep, const Segment& segment) {
     return inStep;
 }
 
+Exposure withinSteering(Exposure pile, const Segment& segment) {
+    const Nanos most = mostQueuedOnSlowerCard(segment).value_or(kUnbounded);
+    for (Nanos* time : {&pile.time.low, &pile.time.expected, &pile.time.high, &pile.measured})
+        *time = std::min(*time, most);
+    return pile;
+}
+
 } // namespace
 
 Exposure longestLaunchOf(const Segment& segment) {
-    Peak longest = longestRun(segment.figures);
-    longest.offer(segment.figures.stillRunning.value, segment.figures.stillRunning.at);
-    const Exposure measured = asMeasured({scaled(longest.value, segment.plan.slower), longest.at});
+    const Figures& figures = segment.figures;
+    const bool isCutAnew = segment.plan.slower > 1 && !segment.splitKernels.empty();
+    Peak longest = isCutAnew ? longestCopy(figures) : longestRun(figures);
+    longest.offer(figures.stillRunning.value, figures.stillRunning.at);
+    longest.value = scaled(longest.value, segment.plan.slower);
+    for (const KernelFigures& kernel : isCutAnew ? std::span(figures.kernels) : std::span<const KernelFigures>())
+        longest.offer(timeOnSlowerCard(segment, kernel.kernel, kernel.time.longest.value), kernel.time.longest.at);
+    const Exposure measured = asMeasured(longest);
     if (!segment.plan.prediction || ranEveryCost(segment))
         return measured;
     return withPrediction(measured, atSlowest(segment.plan.prediction->chunk, segment), segment);
@@ -141,7 +163,7 @@ Exposure pileOf(const Segment& segment) {
     Peak backlog{scaled(segment.figures.backlog.value, segment.plan.slower), segment.figures.backlog.at};
     backlog.offer(longest.measured, longest.at);
     if (!segment.plan.prediction && segment.plan.slower > 1)
-        return onSlowerCard(asMeasured(backlog), segment);
+        return withinSteering(onSlowerCard(asMeasured(backlog), segment), segment);
     if (!segment.plan.prediction || ranEveryPile(segment))
         return asMeasured(backlog);
     return withPrediction(asMeasured(backlog), predictedPile(segment), segment);

@@ -153,11 +153,13 @@ void Recorder::noteTime(Nanos time) {
 void Recorder::refresh() {
     for (LiveSegment& segment : live_)
         segment.conclude(run_.counter(CounterKind::CpuPercent));
+    shareSteeringLog(run_);
 }
 
 void Recorder::finish() {
     while (!live_.empty())
         finishOldest();
+    shareSteeringLog(run_);
 }
 
 void Recorder::finishOldest() {

@@ -16,6 +16,13 @@ bool isPart(const TapEnter& enter) {
 
 } // namespace
 
+Nanos TappedCall::timeOfWork() const {
+    Nanos time{};
+    for (const TapWork& each : work)
+        time = std::min(time + std::max(each.end - each.start, 0ns), kTimeHorizon);
+    return time;
+}
+
 void CallQueue::enter(const TapEnter& enter, std::uint64_t range) {
     calls_.push_back({enter, range});
     open_.push_back(std::prev(calls_.end()));
@@ -39,13 +46,20 @@ void CallQueue::leave(const TapReturn& returned) {
 
 bool CallQueue::addWork(const TapWork& work) {
     if (const auto parts = parts_.find(work.key); parts != parts_.end()) {
-        parts->second.work[work.serial] = work;
+        // The rest is steering's own: it copies a kernel's constants in front of the first part.
+        if (work.kind == OperationKind::Kernel)
+            parts->second.work[work.serial] = work;
         return true;
     }
     const auto call = queuers_.find(work.key);
     if (call != queuers_.end())
         call->second->work.push_back(work);
     return call != queuers_.end();
+}
+
+void CallQueue::addPart(const TapPart& part) {
+    if (const auto parts = parts_.find(part.key); parts != parts_.end())
+        parts->second.told[part.part] = part;
 }
 
 void CallQueue::addUnannounced(const TapWork& work) {
@@ -82,6 +96,11 @@ Nanos CallQueue::reportedBy(std::uint32_t process, Nanos TapPulse::*mark) const 
     return now_ - pulse->second.time > kSilence ? now_ - kSilence : pulse->second.*mark;
 }
 
+bool CallQueue::isReporting(std::uint32_t process) const {
+    const auto pulse = pulses_.find(process);
+    return !closed_ && pulse != pulses_.end() && now_ - pulse->second.time <= kSilence;
+}
+
 TappedCall* CallQueue::setAsideBlocked() {
     // Setting a launch or a copy aside puts its work out of order, so it gets time to return.
     constexpr Nanos kPatience = 500ms;
@@ -111,7 +130,10 @@ const TappedCall* CallQueue::ready() const {
         return (kind != TapCall::Graph && !isPart(call.enter)) ||
                reportedBy(process, &TapPulse::whole) > call.returned->time || oldestIsWhole();
     };
-    return (reportedBy(process) > needed && lacksNothing()) || calls_.size() >= kMostHeld ? &call : nullptr;
+    // How many blocks ended in a part is known only once the next has started.
+    const bool lacksBlocks = isPart(call.enter) && call.returned->result == 0 && isReporting(process) &&
+                             !parts_.at(call.enter.key).told.contains(call.enter.part);
+    return (reportedBy(process) > needed && !lacksBlocks && lacksNothing()) || calls_.size() >= kMostHeld ? &call : nullptr;
 }
 
 std::optional<std::uint64_t> CallQueue::serialThatEndsOldest() const {
@@ -150,6 +172,12 @@ TappedCall CallQueue::pop() {
     const bool isLast = --parts.calls == 0;
     while (!parts.work.empty() && (isLast || (call.work.empty() && call.returned->result == 0)))
         call.work.push_back(parts.work.extract(parts.work.begin()).mapped());
+    if (const auto told = parts.told.extract(call.enter.part); told && call.returned->result == 0) {
+        call.part = told.mapped();
+        call.enter.amount = call.part->blocks;
+        if (!call.work.empty())
+            call.work.front().size = call.part->blocks;
+    }
     if (isLast)
         parts_.erase(call.enter.key);
     return call;

@@ -14,6 +14,10 @@ struct TappedCall {
     std::vector<TapWork> work{};
     bool setAside = false;
     std::optional<StreamOrder::Frontier> awaited{}; ///< Noted when a wait is set aside.
+    std::optional<TapPart> part{};
+
+    /// Of as much as has ended.
+    [[nodiscard]] Nanos timeOfWork() const;
 };
 
 /// What a call queued is known only when CUPTI reports it. This holds calls back until then, and lets them go in the
@@ -24,6 +28,7 @@ public:
     void leave(const TapReturn& returned);
     /// Returns false if no call here queued it.
     bool addWork(const TapWork& work);
+    void addPart(const TapPart& part);
     /// For work whose call was not seen.
     void addUnannounced(const TapWork& work);
     void note(const TapPulse& pulse);
@@ -50,16 +55,18 @@ public:
 private:
     using Place = std::list<TappedCall>::iterator;
 
-    /// The calls of one split launch. Their work can come in any order, so each takes its own only as it goes.
+    /// The parts that share a key. Their work can come in any order, so each takes its own only as it goes.
     struct Parts {
         std::size_t calls = 0;
         std::map<std::uint64_t, TapWork> work; ///< By serial.
+        std::map<std::uint32_t, TapPart> told; ///< By number.
     };
     struct Reporter : TapPulse {
         Nanos movedAt{};
     };
 
     [[nodiscard]] Nanos reportedBy(std::uint32_t process, Nanos TapPulse::*mark = &TapPulse::reported) const;
+    [[nodiscard]] bool isReporting(std::uint32_t process) const;
     /// Of work that was queued with the oldest call's last, or after it.
     [[nodiscard]] std::optional<std::uint64_t> serialThatEndsOldest() const;
 

@@ -11,22 +11,39 @@ SteeredKernel& SteeringTally::entryFor(std::uint64_t name, EventSink& sink) {
     return isNew ? kernels.emplace_back(SteeredKernel{place->first}) : kernels[place->second];
 }
 
-void SteeringTally::take(const TapSplit& split, EventSink& sink) {
-    requireIntact(isHostTime(split.whole) && isHostTime(split.leastPart), "a time is out of range");
-    SteeredKernel& kernel = entryFor(split.name, sink);
-    kernel.splitLaunches += split.parts > 0 ? 1 : 0;
-    kernel.parts += split.parts;
-    kernel.longestWhole = std::max(kernel.longestWhole, split.whole);
-    kernel.leastPart = std::max(kernel.leastPart, split.leastPart);
-    kernel.inOrder |= split.inOrder != 0;
+void SteeringTally::take(const TapPart& part, Nanos time, EventSink& sink) {
+    requireIntact(isHostTime(part.budget), "a time is out of range");
+    if (part.name == 0)
+        return;
+    SteeredKernel& kernel = entryFor(part.name, sink);
+    kernel.isPausable = kernel.inOrder = true;
+    kernel.hasLongBlocks |= part.leftMostPaused != 0;
+    kernel.unpausable = wordOf(part.unpausable);
+    if (kernel.obstacle && kernel.obstacle->kind == Obstacle::NvidiasLibrary)
+        kernel.obstacle.reset();
+    const bool isOnlyPart = part.part == 1 && part.isLast != 0;
+    // A launch that ended before its deadline shows nothing of how soon it could have stopped.
+    if (part.budget > 0ns)
+        kernel.leastPart = std::max(kernel.leastPart, isOnlyPart && part.unpausable != 0 ? time : time - part.budget);
+    if (isOnlyPart)
+        return;
+    Nanos& whole = timesSoFar_[part.launch];
+    whole = std::min(whole + time, kTimeHorizon);
+    kernel.longestWhole = std::max(kernel.longestWhole, whole);
+    kernel.splitLaunches += part.part == 1 ? 1 : 0;
+    ++kernel.parts;
+    if (part.isLast != 0)
+        timesSoFar_.erase(part.launch);
+}
+
+std::string SteeringTally::wordOf(std::uint64_t hash) const {
+    constexpr std::size_t kLongest = 120;
+    return std::string(hash != 0 ? tables_.text(hash).substr(0, kLongest) : "");
 }
 
 void SteeringTally::take(const TapLeftWhole& left, EventSink& sink) {
-    constexpr std::size_t kLongestWhat = 120;
     requireIntact(left.obstacle < enumNames(Obstacle{}).size(), "a reason is unknown");
-    entryFor(left.name, sink).obstacle = {
-        static_cast<Obstacle>(left.obstacle),
-        std::string(left.what != 0 ? tables_.text(left.what).substr(0, kLongestWhat) : "")};
+    entryFor(left.name, sink).obstacle = {static_cast<Obstacle>(left.obstacle), wordOf(left.what)};
 }
 
 } // namespace qs

@@ -9,14 +9,17 @@ class SteeringTally {
 public:
     explicit SteeringTally(TapTables& tables) : tables_(tables) {}
 
-    void take(const TapSplit& split, EventSink& sink);
+    /// `time` is how long the part ran.
+    void take(const TapPart& part, Nanos time, EventSink& sink);
     void take(const TapLeftWhole& left, EventSink& sink);
 
 private:
     SteeredKernel& entryFor(std::uint64_t name, EventSink& sink);
+    [[nodiscard]] std::string wordOf(std::uint64_t hash) const;
 
     TapTables& tables_;
     std::unordered_map<std::uint32_t, std::size_t> places_;
+    std::unordered_map<std::uint64_t, Nanos> timesSoFar_; ///< Of the launches that have parts to come.
 };
 
 } // namespace qs

@@ -105,7 +105,6 @@ Frontier StreamOrder::awaitedBy(const TapEnter& call) {
         return frontier;
     }
     case TapCall::MayWait: return contextOf(call).tails;
-    case TapCall::Hold:
     case TapCall::EventWait:
     case TapCall::EventPoll: {
         const auto event = events_.find({processOf(call.key), call.subject});

@@ -38,7 +38,7 @@ void TapReader::take(const Record& record, EventSink& sink) {
     case RecordType::TapWork: take(record.as<TapWork>(), sink); break;
     case RecordType::TapRange: take(record.as<TapRange>(), sink); break;
     case RecordType::TapPulse: take(record.as<TapPulse>(), sink); break;
-    case RecordType::TapSplit: steered_.take(record.as<TapSplit>(), sink); break;
+    case RecordType::TapPart: queue_.addPart(record.as<TapPart>()); break;
     case RecordType::TapLeftWhole: steered_.take(record.as<TapLeftWhole>(), sink); break;
     default: throw DamagedData("a record is of no known type");
     }
@@ -197,7 +197,10 @@ bool TapReader::writeNext(EventSink& sink, bool waitForStacks) {
     if (call->enter.call == TapCall::Graph && call->returned->result == 0)
         noteGraph(*call);
     followChangesUpTo(call->enter.time, sink);
-    writer_.write(queue_.pop(), failedItself, sink);
+    const TappedCall next = queue_.pop();
+    if (next.part)
+        steered_.take(*next.part, next.timeOfWork(), sink);
+    writer_.write(next, failedItself, sink);
     return true;
 }
 

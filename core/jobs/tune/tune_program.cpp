@@ -13,7 +13,7 @@
 namespace qs {
 namespace {
 
-/// A setting's first parts are still small, and its last are cut short.
+/// A setting's first and last parts are shared with its neighbours.
 Nanos trialTime(const Steering& steering) {
     return std::max<Nanos>(300ms, 6 * steering.chunk.value_or(0ns));
 }
@@ -56,12 +56,27 @@ std::uint32_t mainKernel(const Run& run) {
                : std::ranges::max(all, {}, [](const KernelFigures& kernel) { return kernel.time.total; }).kernel;
 }
 
+/// Its blocks then end too seldom to measure a trial by. Each second that it runs counts for the blocks that end in an
+/// average one.
+bool hasLongBlocks(const Run& run, std::uint32_t kernel) {
+    const SteeredKernel* steered = steeredKernel(run, kernel);
+    return steered != nullptr && steered->hasLongBlocks;
+}
+
+double blocksDone(const Run& run, const KernelFigures& kernel) {
+    if (!hasLongBlocks(run, kernel.kernel))
+        return kernel.items;
+    const std::vector<KernelFigures> all = kernelsOfRun(run);
+    const KernelFigures& whole = *std::ranges::find(all, kernel.kernel, &KernelFigures::kernel);
+    return whole.items * ratio(kernel.time.total, std::max<Nanos>(whole.time.total, 1ns));
+}
+
 void addTrial(Candidate& candidate, const Run& run, std::size_t index, const KernelFigures& kernel) {
     const Segment& segment = run.segments[index];
     const Judgement judgement = judgeForShipping(run, index);
     const bool safe = judgement.verdict == Verdict::Safe && (candidate.throughputs.empty() || candidate.advisable());
     candidate.standing = safe ? Standing::Advisable : Standing::NotSafe;
-    candidate.throughputs.push_back(kernel.items / toSeconds(segment.ownTime()));
+    candidate.throughputs.push_back(blocksDone(run, kernel) / toSeconds(segment.ownTime()));
     if (segment.figures.cpuPercent)
         candidate.cpuPercents.push_back(*segment.figures.cpuPercent);
     candidate.worstChunk = std::max(candidate.worstChunk, segment.figures.longestKernel.value);
@@ -106,11 +121,16 @@ const Candidate* choose(const std::vector<Candidate>& all, Goal goal, bool anySp
 std::vector<KernelAdvice> kernelAdvice(const Run& run, const Segment& segment) {
     std::vector<KernelAdvice> advice;
     const Nanos chunk = segment.plan.settings.steering->chunk.value();
-    for (const KernelFigures& kernel : segment.figures.kernels)
-        if (const SteeredKernel* steered = steeredKernel(run, kernel.kernel);
-            steered != nullptr && steered->longestWhole > chunk)
-            advice.push_back(
-                {kernelLabel(run, segment, kernel.kernel), kernel.itemsInLongest, kernel.time.longest.value});
+    for (const KernelFigures& kernel : segment.figures.kernels) {
+        const SteeredKernel* steered = steeredKernel(run, kernel.kernel);
+        if (steered == nullptr || steered->longestWhole <= chunk)
+            continue;
+        const std::string label = kernelLabel(run, segment, kernel.kernel);
+        const auto parts = static_cast<std::uint64_t>(std::ceil(ratio(steered->longestWhole, chunk)));
+        advice.push_back(steered->hasLongBlocks
+                             ? KernelAdvice{label, 0, steered->longestWhole / static_cast<Nanos::rep>(parts), parts}
+                             : KernelAdvice{label, kernel.itemsInLongest, kernel.time.longest.value});
+    }
     return advice;
 }
 
@@ -140,8 +160,11 @@ void advise(Report& report, const Run& run, const Candidate& chosen) {
         report.programAdvice.emplace(ProgramAdvice{*chosen.settings.steering, kernelAdvice(run, segment)});
     report.sentence = "Steer it with " + describeSettings(chosen.settings) + ".";
     for (const KernelAdvice& kernel : advice.kernels)
-        report.sentence += fmt::format(" Launch {} of {} at a time ({}).", formatItems(kernel.blocks, "blocks"),
-                                       kernel.kernel, formatDuration(kernel.time));
+        report.sentence += kernel.loopParts > 0
+                               ? fmt::format(" Divide the loop of {} among {} launches ({} each).", kernel.kernel,
+                                             formatCount(kernel.loopParts), formatDuration(kernel.time))
+                               : fmt::format(" Launch {} of {} at a time ({}).", formatItems(kernel.blocks, "blocks"),
+                                             kernel.kernel, formatDuration(kernel.time));
     if (advice.kernels.empty())
         report.sentence += " No kernel needs splitting for that.";
     report.notes.push_back("To run it so: " + programCommandLine(chosen.settings, {segment.plan.work}));
@@ -193,6 +216,9 @@ Report tuneProgram(Lab& lab, WatchOrder order, Goal goal) {
         fmt::format("Speed is in blocks of {} a second. It compares fairly only if the program did alike "
                     "work throughout.",
                     kernelLabel(run, focus, kernel)));
+    if (hasLongBlocks(run, kernel))
+        report.notes.emplace_back("Its blocks outlast a part, so speed is worked out from the time that it ran. That "
+                                  "leaves out the time that it spent pausing.");
     if (const std::size_t wanted = settingsToTry(focus.plan.watchdog).size(); all.size() < wanted)
         report.notes.push_back(fmt::format(
             "The program ended after {} of {} settings. Give it more work to try the rest.", all.size(), wanted));

@@ -52,6 +52,7 @@ void fields(KernelAdvice& advice, auto visit) {
     visit("kernel", advice.kernel);
     visit("blocks", advice.blocks);
     visit("time_ns", advice.time);
+    visit("loop_parts", advice.loopParts);
 }
 
 void fields(ProgramAdvice& advice, auto visit) {

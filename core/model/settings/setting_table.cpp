@@ -226,7 +226,7 @@ std::vector<SettingSpec> makeSteeringTable() {
          {},
          "Chunk",
          Kind::Duration,
-         "A kernel that may run longer is split by blocks into launches of about this time. \"off\" splits none, and "
+         "A kernel that may run longer is paused after about this time, and launched again. \"off\" splits none, and "
          "\"auto\" suits the watchdog.",
          [](Text text, Settings& s) { steeringIn(s).chunk = steeredTime(text, 1us); },
          [](const Settings& s) { return steeredTimeText(s.steering.value_or(Steering()).chunk); }},

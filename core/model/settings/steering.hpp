@@ -20,18 +20,20 @@ struct Steering {
     SteeredSync sync = SteeredSync::Predictive;
     std::optional<Nanos> queued{};
 
-    /// How many of a queue's places steering lets a program fill. The rest is for its events, and for long arguments.
-    static constexpr unsigned placesOf(unsigned queueLaunches) { return (queueLaunches + 3) / 2; }
+    /// How many of a queue's slots steering lets a program fill.
+    static constexpr unsigned slotsOf(unsigned queueLaunches) { return queueLaunches / 2; }
 
-    /// With both times filled in, and cut down to what this watchdog's margin allows.
+    /// A part runs a little past its deadline. Where all queued work counts, it also stands behind other work.
+    static Nanos longestChunk(const Watchdog& watchdog) { return watchdog.margin() / (watchdog.countsPiles() ? 4 : 2); }
+
+    /// With both times filled in, and cut down to what this watchdog's margin allows. Where there is no watchdog, the
+    /// defaults are those for Windows.
     [[nodiscard]] Steering on(const Watchdog& watchdog) const {
-        const Nanos margin = watchdog.margin();
         // A longer limit is no reason for parts that make the desktop stutter.
-        const Nanos usual = std::min<Nanos>(margin / 5, 100ms);
-        Steering filled{chunk.value_or(watchdog.limit ? usual : kOff), sync, queued.value_or(2 * usual)};
-        // The pacer lets a part run to 1.6 chunks, and two parts are in flight.
+        const Nanos usual = std::min<Nanos>(watchdog.margin() / 5, 100ms);
+        Steering filled{chunk.value_or(usual), sync, queued.value_or(2 * usual)};
         if (watchdog.limit)
-            filled.chunk = std::min(*filled.chunk, margin / (watchdog.countsPiles() ? 4 : 2));
+            filled.chunk = std::min(*filled.chunk, longestChunk(watchdog));
         return filled;
     }
 

@@ -51,6 +51,9 @@ void fields(SteeredKernel& kernel, auto visit) {
     visit("longest_whole_ns", kernel.longestWhole);
     visit("least_part_ns", kernel.leastPart);
     visit("in_order", kernel.inOrder);
+    visit("pausable", kernel.isPausable);
+    visit("long_blocks", kernel.hasLongBlocks);
+    visit("unpausable", kernel.unpausable);
 }
 
 void fields(SteeringLog& log, auto visit) {

@@ -115,6 +115,7 @@ std::vector<StoredRun> openRecording(const QString& path) {
                     adopt(run.segments[segment], summarise(file, index, run, segment));
             if (!run.state.ending)
                 run.state.ending = endingOfInterruptedRun(run, findLaunchInFlight(file, index, run));
+            shareSteeringLog(run);
             runs.push_back({path, index, std::move(run)});
         }
         return runs;

@@ -1,104 +1,69 @@
 #include "core/tap/steer/contexts.hpp"
 
-#include <atomic>
-#include <list>
-
 namespace qs::tap {
-namespace {
-
-struct Context {
-    std::uint32_t number = 0;
-    CUcontext handle = nullptr;
-    std::optional<CUdevice> primaryOf;
-    InFlight flight;
-};
-
-struct Contexts {
-    std::mutex mutex;
-    std::list<Context> living;
-    std::list<Context> destroyed;
-};
-
-Contexts& contexts() {
-    static auto* all = new Contexts;
-    return *all;
-}
-
-/// Most programs have one context, and each of their launches finds it here without a lock.
-std::atomic<Context*> latest = nullptr;
 
 bool hasPrimaryContext(CUdevice device) {
+    const OwnCalls own;
     unsigned flags = 0;
     int active = 0;
     return cuda().DevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active != 0;
 }
 
-/// The card whose primary context the current one is, if any.
-std::optional<CUdevice> deviceIfPrimary(CUcontext context) {
-    CUdevice device = 0;
+Context::Context(CUcontext context) : handle(context) {
+    const OwnCallsIn own(context);
     CUcontext primary = nullptr;
-    if (cuda().CtxGetDevice(&device) != CUDA_SUCCESS || !hasPrimaryContext(device) ||
-        cuda().DevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
-        return std::nullopt;
-    cuda().DevicePrimaryCtxRelease(device);
-    return primary == context ? std::optional(device) : std::nullopt;
+    if (cuda().CtxGetDevice(&device) == CUDA_SUCCESS && hasPrimaryContext(device) &&
+        cuda().DevicePrimaryCtxRetain(&primary, device) == CUDA_SUCCESS)
+        cuda().DevicePrimaryCtxRelease(device);
+    isPrimary = primary == context;
 }
 
-InFlight& findOrAdd(std::uint32_t number) {
-    const std::scoped_lock lock(contexts().mutex);
-    std::list<Context>& living = contexts().living;
-    auto known = std::ranges::find(living, number, &Context::number);
-    if (known == living.end()) {
+CUevent Context::takeEvent() {
+    CUevent event = nullptr;
+    if (spareEvents_.empty()) {
         const OwnCalls own;
-        known = living.emplace(known);
-        known->number = number;
-        cuda().CtxGetCurrent(&known->handle);
-        known->primaryOf = deviceIfPrimary(known->handle);
+        return cuda().EventCreate(&event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS ? event : nullptr;
     }
-    latest = &*known;
-    return known->flight;
+    event = spareEvents_.back();
+    spareEvents_.pop_back();
+    return event;
 }
 
-void forgetIf(const std::function<bool(const Context&)>& isGone) {
-    Contexts& all = contexts();
-    const std::scoped_lock listing(all.mutex);
-    latest = nullptr;
-    for (auto next = all.living.begin(); next != all.living.end();) {
-        const auto context = next++;
-        if (!isGone(*context))
-            continue;
-        const Lock lock = context->flight.lock();
-        context->flight.abandon();
-        all.destroyed.splice(all.destroyed.end(), all.living, context);
+PartMemory* Context::memoryFor(const void* stream, std::uint64_t savedBytes) {
+    PartMemory* best = nullptr;
+    for (const std::unique_ptr<PartMemory>& each : memory) {
+        const auto isBetter = [&] {
+            return best->savedBytes < savedBytes ? each->savedBytes >= best->savedBytes
+                                                 : each->savedBytes >= savedBytes && each->savedBytes < best->savedBytes;
+        };
+        if (each->canServe(stream) && (best == nullptr || isBetter()))
+            best = each.get();
     }
+    return best;
 }
 
-} // namespace
-
-InFlight& flightOf(const TapEnter& call) {
-    Context* context = latest;
-    return context != nullptr && context->number == call.context ? context->flight : findOrAdd(call.context);
+std::list<std::unique_ptr<PartMemory>> Context::takeIdleMemory(bool onlyWornOut) {
+    std::list<std::unique_ptr<PartMemory>> idle;
+    for (auto next = memory.begin(); next != memory.end();)
+        if (const auto each = next++; (*each)->statusesInUse.none() && (!onlyWornOut || (*each)->isWornOut()))
+            idle.splice(idle.end(), memory, each);
+    return idle;
 }
 
-void withEachFlight(const std::function<void(InFlight&)>& use) {
-    const std::scoped_lock listing(contexts().mutex);
-    for (Context& context : contexts().living) {
-        const Lock lock = context.flight.lock();
-        use(context.flight);
+void Context::beginWait(unsigned schedule) {
+    const OwnCalls own;
+    if (waits_++ == 0) {
+        cuda().CtxGetFlags(&programsFlags_);
+        // The driver reports the flag for mapped memory, which is always on, and does not take it back.
+        programsFlags_ &= ~static_cast<unsigned>(CU_CTX_MAP_HOST);
     }
+    if (cuda().CtxSetFlags != nullptr)
+        cuda().CtxSetFlags((programsFlags_ & ~static_cast<unsigned>(CU_CTX_SCHED_MASK)) | schedule);
 }
 
-void forgetContext(CUcontext context) {
-    forgetIf([&](const Context& it) { return it.handle == context; });
-}
-
-void forgetPrimaryContext(CUdevice device) {
-    forgetIf([&](const Context& it) { return it.primaryOf == device; });
-}
-
-void forgetUnlessActive(CUdevice device) {
-    if (const OwnCalls own; !hasPrimaryContext(device))
-        forgetPrimaryContext(device);
+void Context::endWait() {
+    if (const OwnCalls own; --waits_ == 0 && cuda().CtxSetFlags != nullptr)
+        cuda().CtxSetFlags(programsFlags_);
 }
 
 } // namespace qs::tap

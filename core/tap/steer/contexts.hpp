@@ -1,18 +1,44 @@
 #pragma once
 
-#include "core/tap/steer/in_flight.hpp"
+#include "core/tap/steer/part_memory.hpp"
+
+#include <list>
+#include <optional>
 
 namespace qs::tap {
 
-/// That of the context of this call. It is never freed, since another thread's call may still hold it.
-InFlight& flightOf(const TapEnter& call);
-/// Under each one's lock.
-void withEachFlight(const std::function<void(InFlight&)>& use);
+/// What steering keeps in one of the program's contexts. All of it ends with the context, and wants steering's lock.
+class Context {
+public:
+    explicit Context(CUcontext context);
 
-/// After a context has been destroyed, and its events with it.
-void forgetContext(CUcontext context);
-void forgetPrimaryContext(CUdevice device);
-/// After a release, which destroys the card's primary context only if it was the last.
-void forgetUnlessActive(CUdevice device);
+    /// Null if there is none to be had.
+    CUevent takeEvent();
+    void giveBack(CUevent event) { spareEvents_.push_back(event); }
+
+    /// The smallest that has room for these bytes, or else the largest. Null if none can serve the stream.
+    PartMemory* memoryFor(const void* stream, std::uint64_t savedBytes);
+    /// Of all that are in no use.
+    std::list<std::unique_ptr<PartMemory>> takeIdleMemory(bool onlyWornOut);
+
+    /// Makes the driver wait in this way, such as CU_CTX_SCHED_BLOCKING_SYNC, until each call has been matched by one of
+    /// `endWait`. The context must be current.
+    void beginWait(unsigned schedule);
+    void endWait();
+
+    CUcontext handle;
+    CUdevice device = 0;
+    bool isPrimary = false;
+    std::list<std::unique_ptr<PartMemory>> memory;
+    /// What was free at the last look, less what the program has asked for since.
+    std::uint64_t likelyFreeBytes = 0;
+
+private:
+    std::vector<CUevent> spareEvents_;
+    unsigned waits_ = 0;
+    unsigned programsFlags_ = 0;
+};
+
+bool hasPrimaryContext(CUdevice device);
 
 } // namespace qs::tap

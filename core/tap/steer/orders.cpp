@@ -23,12 +23,20 @@ std::optional<SteeringOrders> findOrders(bool recorded) {
     const std::u8string path = file.u8string();
     const SavedSteering saved = readSteering({path.begin(), path.end()});
     const Watchdog unknown{.battery = readSystemFacts(std::nullopt).mayHaveBattery()};
-    return SteeringOrders::of(saved.steering, unknown.asked(saved.question).orWindows(), false);
+    return SteeringOrders::of(saved.steering, unknown.asked(saved.question).orWindows());
 }
 
-unsigned placesToFill() {
-    const char* scale = std::getenv("CUDA_SCALE_LAUNCH_QUEUES");
-    return Steering::placesOf(scaledQueue(kUsualQueueLaunches, scale != nullptr ? scale : ""));
+scheduler::Limits limitsFor(const Controls& controls) {
+    static const unsigned queueSlots = [] {
+        const char* scale = std::getenv("CUDA_SCALE_LAUNCH_QUEUES");
+        return scaledQueue(kUsualQueueLaunches, scale != nullptr ? scale : "");
+    }();
+    const SteeringOrders& orders = *theTap().orders;
+    return {.chunk = controls.chunk,
+            .queued = controls.queued,
+            .watchdog = orders.limit,
+            .longestBudget = orders.longestBudget,
+            .queueSlots = queueSlots};
 }
 
 } // namespace qs::tap

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/scheduler/call.hpp"
 #include "core/tap/tap.hpp"
 
 namespace qs::tap {
@@ -14,7 +15,6 @@ inline Controls controlsNow() {
     return word != 0 ? Controls::fromWord(word) : tap.orders->controls;
 }
 
-/// How many of the launch queue's places the program may fill.
-unsigned placesToFill();
+scheduler::Limits limitsFor(const Controls& controls);
 
 } // namespace qs::tap

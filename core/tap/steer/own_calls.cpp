@@ -22,11 +22,11 @@ SteeringDriver findEntryPoints() {
 
 } // namespace
 
-void* entryPoint(const char* symbol, int version, CUdriverProcAddress_flags flags) {
+void* entryPoint(const char* symbol, int version) {
     static const auto find =
         SystemLibrary(SystemLibrary::Name::Cuda).find<PFN_cuGetProcAddress_v12000>("cuGetProcAddress_v2");
     void* address = nullptr;
-    return find != nullptr && find(symbol, &address, version, flags, nullptr) == CUDA_SUCCESS ? address : nullptr;
+    return find != nullptr && find(symbol, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS ? address : nullptr;
 }
 
 const SteeringDriver& cuda() {
@@ -47,6 +47,35 @@ OwnCalls::~OwnCalls() {
 
 const OwnCalls* OwnCalls::current() {
     return innermost;
+}
+
+OwnCallsIn::OwnCallsIn(CUcontext context, std::uint32_t part) : OwnCalls(part), context_(context) {
+    cuda().CtxGetCurrent(&before_);
+    if (before_ != context_)
+        cuda().CtxSetCurrent(context_);
+}
+
+OwnCallsIn::~OwnCallsIn() {
+    if (before_ != context_)
+        cuda().CtxSetCurrent(before_);
+}
+
+OwnStream::~OwnStream() {
+    if (stream_ != nullptr)
+        cuda().StreamDestroy(stream_);
+}
+
+int attributeOf(CUfunction function, CUfunction_attribute attribute) {
+    int value = 0;
+    return cuda().FuncGetAttribute(&value, attribute, function) == CUDA_SUCCESS ? value : 0;
+}
+
+int cardAttribute(CUdevice_attribute attribute) {
+    CUdevice device = 0;
+    int value = 0;
+    if (cuda().CtxGetDevice(&device) == CUDA_SUCCESS)
+        cuda().DeviceGetAttribute(&value, attribute, device);
+    return value;
 }
 
 } // namespace qs::tap

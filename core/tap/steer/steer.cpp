@@ -1,21 +1,58 @@
 #include "core/tap/steer/steer.hpp"
 
-#include "core/tap/steer/contexts.hpp"
-#include "core/tap/steer/hidden_twins.hpp"
-#include "core/tap/steer/loads.hpp"
-#include "core/tap/steer/splitter.hpp"
-#include "core/tap/steer/waits.hpp"
-#include "core/tap/steer/work.hpp"
+#include "core/tap/captures.hpp"
+#include "core/tap/steer/bookkeeping.hpp"
+#include "core/tap/steer/orders.hpp"
+#include "core/tap/steer/part_thread.hpp"
+#include "core/tap/steer/steered_call.hpp"
 
 namespace qs::tap {
 namespace {
 
-struct OpenWait {
-    TapEnter call;
-    Nanos began{};
-    Nanos expected{};
+using scheduler::CallKind;
+
+/// Not on the heap, and not an optional, whose destructor would run before the thread's last calls.
+struct OpenSlot {
+    SteeredCall* call = nullptr;
+    alignas(SteeredCall) std::array<std::byte, sizeof(SteeredCall)> room{};
+
+    void clear() {
+        if (call != nullptr)
+            std::destroy_at(std::exchange(call, nullptr));
+    }
 };
-thread_local std::optional<OpenWait> openWait;
+
+/// Inlined, it would be looked up again for each member that is touched.
+[[gnu::noinline]] OpenSlot& openSlot() {
+    static thread_local OpenSlot slot;
+    return slot;
+}
+
+CUresult& resultOf(const CUpti_CallbackData& data) {
+    return *static_cast<CUresult*>(data.functionReturnValue);
+}
+
+/// A call on a stream that is being captured only adds to a graph, or fails.
+bool touchesGpu(CallKind kind, const CUpti_CallbackData& data, const TapEnter& call) {
+    const bool hasStream = scheduler::goesIntoStream(kind) || kind == CallKind::StreamWait;
+    if (!hasStream)
+        return true;
+    if (data.context == nullptr && call.stream <= kPerThreadStream)
+        return false;
+    return kind == CallKind::DestroyStream || !isCaptured(call.stream);
+}
+
+void answerQuery(CallKind kind, const CUpti_CallbackData& data, const TapEnter& call) {
+    CUresult& result = resultOf(data);
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY)
+        return;
+    const Lock lock = steeredProcess().lock();
+    const bool isDone = result == CUDA_SUCCESS;
+    result = CUDA_ERROR_NOT_READY; // Should the scheduler throw, the program only asks again.
+    if (!isTryingToChangeResult() &&
+        steeredProcess().scheduler.answerQuery(callFor(kind, call, data.context), isDone, monotonicNow()))
+        result = CUDA_SUCCESS;
+}
 
 } // namespace
 
@@ -23,82 +60,42 @@ bool isSteered() {
     return theTap().orders && theTap().process == theTap().tracedProcess && cuda().isWhole;
 }
 
-std::uint32_t steerBeforeRecord(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call,
-                                bool captured) {
-    if (!captured && data.context != nullptr)
-        noteLaterWork(call);
-    if (isQuery(call.call))
+bool steerBeforeRecord(const CallRole& role, const CallShape& shape, const CUpti_CallbackData& data,
+                       const TapEnter& call) {
+    OpenSlot& slot = openSlot();
+    slot.clear();
+    if (role.bookkeeping != Bookkeeping::None)
+        keepBooksBefore(role, data, call);
+    if (isQuery(call.call)) {
         sleepBeforeQuery(call);
-    else if (captured && call.call == TapCall::Launch)
-        noteCapturedLaunch(data);
-    else if (!captured && queuesWork(call.call) && data.context != nullptr)
-        return beforeWork(shape, data, call);
-    return 0;
-}
-
-void steerAfterRecord(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call) {
-    const bool onlyQueues = call.call == TapCall::AsyncCopy && shape.hiddenWait == nullptr;
-    if (onlyQueues || data.context == nullptr)
-        return;
-    const Nanos began = monotonicNow();
-    openWait = {call, began, sleepBeforeWait(shape, data, call)};
-}
-
-void steerBeforeReturn(TapCall call, bool succeeded) {
-    if (queuesWork(call))
-        afterWork(succeeded);
-    if (!mayHoldThread(call))
-        return;
-    if (const std::optional<OpenWait> wait = std::exchange(openWait, std::nullopt))
-        afterWait(wait->call, monotonicNow() - wait->began, wait->expected);
-}
-
-SteeringDuty steeringDutyOf(std::string_view name) {
-    if (name == "cuLibraryLoadData" || name == "cuModuleLoadData" || name == "cuModuleLoadDataEx" ||
-        name == "cuModuleLoadFatBinary")
-        return SteeringDuty::Load;
-    if (name == "cuLibraryUnload" || name == "cuModuleUnload")
-        return SteeringDuty::Unload;
-    if (name.starts_with("cuStreamDestroy"))
-        return SteeringDuty::DestroyStream;
-    if (name.starts_with("cuStreamBeginCapture"))
-        return SteeringDuty::BeginCapture;
-    if (name.starts_with("cuStreamAttachMemAsync"))
-        return SteeringDuty::AttachMemory;
-    if (listsKernels(name))
-        return SteeringDuty::ListKernels;
-    return releasesContext(name) ? SteeringDuty::ReleaseContext : SteeringDuty::None;
-}
-
-void steerBeforeDuty(SteeringDuty duty, const CUpti_CallbackData& data, TapEnter call) {
-    switch (duty) {
-    case SteeringDuty::Load: beforeLoad(data, call); break;
-    case SteeringDuty::Unload: withEachFlight([](InFlight& flight) { flight.costs.clear(); }); break;
-    case SteeringDuty::DestroyStream:
-        call.stream = wordAt(data.functionParams, 0);
-        if (call.stream > kPerThreadStream)
-            withEachFlight([&](InFlight& flight) { flight.forgetLane(call); });
-        break;
-    // Taking each lock waits for any query of that stream to end.
-    case SteeringDuty::BeginCapture: withEachFlight([](InFlight& /*flight*/) {}); break;
-    case SteeringDuty::AttachMemory: keepPartsInTheirStream(); break;
-    default: break;
+    } else if (role.kind && touchesGpu(*role.kind, data, call)) {
+        slot.call = new (slot.room.data()) SteeredCall(role, shape, call);
+        return slot.call->begin(data);
+    } else if (call.call == TapCall::Launch && controlsNow().chunk != Steering::kOff) {
+        tellLeftWhole(data.symbolName, {Obstacle::Captured});
     }
+    return false;
 }
 
-void steerAfterDuty(SteeringDuty duty, const CUpti_CallbackData& data) {
-    if (duty == SteeringDuty::ListKernels)
-        hideTwins(data);
-    if (duty != SteeringDuty::ReleaseContext)
-        return;
-    // Each of these calls has one parameter.
-    const std::string_view name = data.functionName;
-    if (name.starts_with("cuCtxDestroy"))
-        forgetContext(*static_cast<const CUcontext*>(data.functionParams));
-    else if (name.starts_with("cuDevicePrimaryCtxReset"))
-        forgetPrimaryContext(*static_cast<const CUdevice*>(data.functionParams));
-    else
-        forgetUnlessActive(*static_cast<const CUdevice*>(data.functionParams));
+void steerAfterRecord() {
+    if (SteeredCall* call = openSlot().call)
+        call->sleep();
+}
+
+void steerBeforeReturnIsRecorded(const CallRole& role, const CUpti_CallbackData& data, const TapEnter& call) {
+    if (SteeredCall* open = openSlot().call)
+        open->end(resultOf(data));
+    else if (isQuery(call.call))
+        answerQuery(role.kind.value(), data, call);
+    if (role.bookkeeping != Bookkeeping::None && resultOf(data) == CUDA_SUCCESS)
+        keepBooksAfter(role, data);
+}
+
+void steerAfterReturnIsRecorded(const CUpti_CallbackData& data) {
+    OpenSlot& slot = openSlot();
+    if (slot.call != nullptr)
+        slot.call->holdUntilLastPart(resultOf(data));
+    slot.clear();
 }
 
 } // namespace qs::tap

@@ -1,22 +1,38 @@
 #pragma once
 
-// The program's own waits. Each is slept through beforehand, so that the call itself finds its work done.
+// How a thread sleeps through the program's own waits.
 
+#include "core/scheduler/wait_predictor.hpp"
 #include "core/tap/call_table.hpp"
 #include "core/tap/tap.hpp"
 
 namespace qs::tap {
 
-/// For any call that may hold its thread. Returns how long the work in flight should take.
-Nanos sleepBeforeWait(const CallShape& shape, const CUpti_CallbackData& data, const TapEnter& call);
-void afterWait(const TapEnter& call, Nanos took, Nanos expected);
+/// One wait of the calling thread's.
+class ProgramWait {
+public:
+    explicit ProgramWait(const TapEnter& call);
 
-/// A query sees what other threads have queued since a wait began, and the wait does not. So those calls end the sleep.
-void noteLaterWork(const TapEnter& call);
+    /// The awaited work has just been found busy, and should take about this long in all.
+    void sleep(Nanos expected);
+    /// The work is over: seen so beforehand, or because the driver's own wait has returned.
+    void noteEnd(bool wasSeen);
+    /// Whether waking up from the driver's sleep would add little to it.
+    [[nodiscard]] bool isLikelyLong(Nanos expected) const;
+
+private:
+    scheduler::WaitPredictor& predictor_;
+    Nanos began_ = monotonicNow();
+    Nanos lastBusy_{};
+};
+
+bool sleeps(SteeredSync sync);
+/// Whether a call that copies certainly waits for the work in front of it.
+bool hidesWait(const CallShape& shape, const CUpti_CallbackData& data);
 
 void sleepBeforeQuery(const TapEnter& query);
 
 /// Waits after the same work are likely to be as long.
-void noteWorkBeforeWait(std::uint64_t key);
+void noteWorkBeforeWait(std::uint64_t identity);
 
 } // namespace qs::tap

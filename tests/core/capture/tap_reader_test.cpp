@@ -28,7 +28,10 @@ Capture captured(const std::string& name) {
 
 Run decoded(const Capture& capture, double slower = 1) {
     Run run;
-    if (std::ranges::count(capture, RecordType::TapSplit, &Capture::value_type::first) > 0)
+    const auto isOfSteering = [](const auto& record) {
+        return record.first == RecordType::TapPart || record.first == RecordType::TapLeftWhole;
+    };
+    if (std::ranges::any_of(capture, isOfSteering))
         run.state.steering.emplace();
     Recorder recorder(run, 0);
     SegmentPlan plan;

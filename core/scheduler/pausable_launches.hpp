@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/scheduler/ordering.hpp"
+#include "core/scheduler/streams.hpp"
+
+namespace qs::scheduler {
+
+struct PausableLaunch {
+    /// Of its newest part.
+    enum class Phase : std::uint8_t { BeingLaunched, Queued, Running, LeavesWork };
+
+    LaunchId id = 0; ///< The serial of the call that made it.
+    Stream* stream = nullptr;
+    Work work{};
+    std::vector<std::uint64_t> arguments{}; ///< What `work` refers to.
+    Forecast forecast{};
+    Nanos budget{};
+
+    Phase phase = Phase::BeingLaunched;
+    bool hasEverStarted = false;
+    bool isToRunToEnd = false; ///< Its next part gets no deadline.
+    bool newestHasNoDeadline = false;
+    Nanos partQueuedAt{};
+    Nanos partStartedAfter{}; ///< When the newest part was last seen not to have started.
+    Nanos startedAfter{};     ///< The same, of the first part.
+    std::uint64_t finishedBlocks = 0;
+    Nanos blockFinishedAt{}; ///< Or when the first part started.
+};
+
+struct PartOrder {
+    LaunchId launch = 0;
+    std::optional<Nanos> budget{};
+};
+
+/// The launches that may need more parts. Each has one part queued or running, and the next follows as soon as that one
+/// says that it leaves work.
+class PausableLaunches {
+public:
+    PausableLaunches(Gpu& gpu, WorkCosts& costs, Streams& streams, const Limits& limits, Serial& serial)
+        : gpu_(gpu), costs_(costs), streams_(streams), limits_(limits), serial_(serial) {}
+
+    /// The program's call launches the first part.
+    const PausableLaunch& add(const OpenCall& call, Nanos now);
+    /// That call has failed.
+    void cancel(LaunchId launch);
+    void observe(ThreadId thread, Nanos now);
+
+    /// Of a launch in a per-thread stream of this thread, or with thread 0, in any other stream.
+    std::optional<PartOrder> takeDuePart(ThreadId thread);
+    /// A part that could not be launched is tried again.
+    void notePartLaunched(LaunchId launch, bool succeeded, Nanos now);
+    /// When those launches should next be observed. Empty if there are none.
+    [[nodiscard]] std::optional<Nanos> timeToNextLook(ThreadId thread, Nanos now) const;
+
+    /// Gives up on parts: the first that has not started yet gets no deadline.
+    void stepAside(PausableLaunch& launch, Nanos now);
+    /// Of the launches that have stepped aside.
+    void releaseEnded();
+
+    /// The sum of their budgets.
+    [[nodiscard]] Nanos time() const;
+    [[nodiscard]] bool anyIsToRunToEnd() const { return std::ranges::any_of(unfinished_, &PausableLaunch::isToRunToEnd); }
+    [[nodiscard]] bool empty() const { return unfinished_.empty(); }
+    [[nodiscard]] auto begin() { return unfinished_.begin(); }
+    [[nodiscard]] auto end() { return unfinished_.end(); }
+
+private:
+    using Launches = std::list<PausableLaunch>;
+
+    [[nodiscard]] Nanos budgetFor(const PausableLaunch& launch) const;
+    void observe(PausableLaunch& launch, ThreadId thread, Nanos now);
+    void noteStart(PausableLaunch& launch, const PartState& part, Nanos now);
+    void finish(PausableLaunch& launch, LaunchEnd end, Nanos now);
+    Launches::iterator find(LaunchId launch);
+
+    Gpu& gpu_;
+    WorkCosts& costs_;
+    Streams& streams_;
+    const Limits& limits_;
+    Serial& serial_;
+    Launches unfinished_;
+    Launches runningToEnd_;
+};
+
+} // namespace qs::scheduler

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/scheduler/stream.hpp"
+
+#include <list>
+#include <map>
+
+namespace qs::scheduler {
+
+/// Follows the unfinished work in all of a program's streams, and learns from it how long work takes.
+///
+/// It needs no timed event, which would take a queue slot. When work was last seen unfinished, and when it was first
+/// seen to have ended, bound its time.
+class Streams {
+public:
+    Streams(Gpu& gpu, WorkCosts& costs) : gpu_(gpu), costs_(costs) {}
+
+    Stream& of(const Call& call);
+    /// The driver may give its handle to another stream, while its work runs on.
+    void noteDestroyed(Stream& stream);
+    /// Forgets the streams that have no work, and that no call can name again or that a thread may have left behind.
+    void dropUnused();
+    [[nodiscard]] auto begin() { return all_.begin(); }
+    [[nodiscard]] auto end() { return all_.end(); }
+
+    /// `partsTime` is the sum of the budgets of all pausable launches.
+    void add(Stream& stream, Queued work, Nanos partsTime);
+    void addOwnEvent(Stream& stream, EventPosition position);
+
+    /// Unknown where a query from this thread is impossible, or could meet a capture that is just beginning.
+    StreamState query(const Stream& stream, ThreadId thread);
+    /// Asks only about our own events. Gives whether all have been reached.
+    bool followOwnEvents(Stream& stream, Nanos now);
+    /// Also queries the stream. Gives whether it is known to be busy.
+    bool refresh(Stream& stream, ThreadId thread, Nanos now);
+    static void noteBusy(Stream& stream, Serial upTo, Nanos now);
+    void noteEnded(Stream& stream, Serial upTo, Nanos now);
+
+    /// Whether any work on that GPU may be waiting for the program.
+    [[nodiscard]] bool anyMayWait(int device) const;
+    /// Whether new work in the stream would have to wait for such work.
+    [[nodiscard]] bool isBehindWaitingWork(const Stream& stream) const;
+    /// When the next of its work should be seen to end, unless that is waiting for something.
+    [[nodiscard]] static Nanos nextEndOf(const Stream& stream);
+    [[nodiscard]] Nanos totalTime() const { return total_.time; }
+
+    struct EndedLaunch {
+        LaunchId launch;
+        Nanos atMost;
+    };
+    /// The parts with no deadline that have ended since the last time.
+    std::vector<EndedLaunch> takeEndedLaunches() { return std::exchange(endedLaunches_, {}); }
+
+private:
+    void learn(const Stream& stream, std::size_t ended, Nanos now);
+    void remove(Stream& stream, Serial upTo, Nanos now);
+
+    Gpu& gpu_;
+    WorkCosts& costs_;
+    std::list<Stream> all_;
+    std::map<StreamId, Stream*> byId_;
+    Backlog total_;
+    Nanos waitingWorkSeenAt_{};
+    std::vector<EndedLaunch> endedLaunches_;
+};
+
+} // namespace qs::scheduler

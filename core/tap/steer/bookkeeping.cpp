@@ -1,0 +1,102 @@
+#include "core/tap/steer/bookkeeping.hpp"
+
+#include "core/tap/captures.hpp"
+#include "core/tap/steer/steered_call.hpp"
+
+namespace qs::tap {
+namespace {
+
+template <class Value>
+Value firstParameter(const CUpti_CallbackData& data) {
+    return *static_cast<const Value*>(data.functionParams);
+}
+
+/// Gives up steering's own memory if the program's allocation could otherwise fail.
+void makeRoomFor(std::uint64_t bytes, CUcontext handle, const TapEnter& call) {
+    // The driver gives out memory in pages of this size.
+    constexpr std::uint64_t kPageBytes = 2 << 20;
+    SteeredProcess& process = steeredProcess();
+    const std::uint64_t needed = bytes + kPageBytes;
+    {
+        const Lock lock = process.lock();
+        Context* context = process.findContext(handle);
+        if (context == nullptr || context->memory.empty())
+            return;
+        // Asking is slow, so it is done only once half of what was free may have gone.
+        if (context->likelyFreeBytes / 2 < needed)
+            context->likelyFreeBytes = freeDeviceMemory();
+        const bool fits = needed <= context->likelyFreeBytes;
+        context->likelyFreeBytes -= std::min(2 * needed, context->likelyFreeBytes);
+        // Freeing waits for the GPU, which would spoil a capture and could wait for ever.
+        if (fits || anyCaptureIsOpen() || process.scheduler.anyMayWait(context->device))
+            return;
+    }
+    std::list<std::unique_ptr<PartMemory>> idle;
+    SteeredCall::afterTurn(scheduler::CallKind::ProcessWide, call, handle, [&](Lock&) {
+        Context& context = process.context(handle);
+        if (!process.scheduler.anyMayWait(context.device))
+            idle = context.takeIdleMemory(false);
+    });
+    std::ranges::for_each(idle, &PartMemory::free);
+}
+
+/// That of the green context which this thread is destroying.
+thread_local CUcontext greenContext = nullptr;
+
+void forgetContexts(const std::function<bool(const Context&)>& isGone) {
+    const Lock lock = steeredProcess().lock();
+    steeredProcess().forgetContexts(isGone);
+}
+
+void forgetPrimaryContext(CUdevice device) {
+    forgetContexts([&](const Context& context) { return context.isPrimary && context.device == device; });
+}
+
+void forgetCode(const void* handle) {
+    noteUnloaded(handle);
+    Lock lock = steeredProcess().lock();
+    const std::vector<std::shared_ptr<KernelCopy>> kernels = steeredProcess().forgetKernels(handle);
+    lock.unlock();
+    std::ranges::for_each(kernels, &KernelCopy::unload);
+}
+
+} // namespace
+
+void keepBooksBefore(const CallRole& role, const CUpti_CallbackData& data, const TapEnter& call) {
+    if (role.bookkeeping == Bookkeeping::Allocate) {
+        makeRoomFor(role.bytesAllocated(data.functionParams), data.context, call);
+    } else if (role.bookkeeping == Bookkeeping::DestroyGreenContext) {
+        const OwnCalls own;
+        const auto convert = reinterpret_cast<PFN_cuCtxFromGreenCtx_v12040>(entryPoint("cuCtxFromGreenCtx", 12040));
+        if (convert == nullptr || convert(&greenContext, firstParameter<CUgreenCtx>(data)) != CUDA_SUCCESS)
+            greenContext = nullptr;
+    }
+}
+
+void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data) {
+    switch (role.bookkeeping) {
+    case Bookkeeping::LoadModule:
+    case Bookkeeping::LoadLibrary: {
+        // Every call that loads from memory begins with the same two parameters.
+        const auto& load = *static_cast<const cuModuleLoadData_params*>(data.functionParams);
+        noteLoaded(*load.module, role.bookkeeping == Bookkeeping::LoadLibrary, load.image);
+        break;
+    }
+    case Bookkeeping::Unload: forgetCode(firstParameter<const void*>(data)); break;
+    case Bookkeeping::DestroyContext:
+        forgetContexts([&](const Context& context) { return context.handle == firstParameter<CUcontext>(data); });
+        break;
+    case Bookkeeping::DestroyGreenContext:
+        forgetContexts([](const Context& context) { return context.handle == greenContext; });
+        break;
+    case Bookkeeping::ResetPrimaryContext: forgetPrimaryContext(firstParameter<CUdevice>(data)); break;
+    case Bookkeeping::ReleasePrimaryContext:
+        // Only the last release destroys it.
+        if (!hasPrimaryContext(firstParameter<CUdevice>(data)))
+            forgetPrimaryContext(firstParameter<CUdevice>(data));
+        break;
+    default: break;
+    }
+}
+
+} // namespace qs::tap

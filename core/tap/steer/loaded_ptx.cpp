@@ -1,0 +1,94 @@
+#include "core/tap/steer/loaded_ptx.hpp"
+
+#include "core/tap/host_process.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace qs::tap {
+namespace {
+
+struct Loads {
+    std::mutex mutex;
+    std::map<const void*, std::shared_ptr<LoadedPtx>> modules;
+    std::map<const void*, std::shared_ptr<LoadedPtx>> libraries;
+};
+
+Loads& loads() {
+    static auto* all = new Loads;
+    return *all;
+}
+
+/// Whether this thread is inside cuBLAS or one of its fellows.
+bool isCalledByNvidiasLibrary() {
+    constexpr std::array<std::string_view, 11> kNames{"cublas", "cudnn", "cufft",  "curand",   "cusolver", "cusparse",
+                                                      "nccl",   "npp",   "nvjpeg", "cutensor", "nvinfer"};
+    std::array<void*, 24> addresses{};
+    return std::ranges::any_of(std::span(addresses).first(captureReturnAddresses(addresses)), [&](void* address) {
+        const std::string path = placeOf(address).value_or(CodePlace()).module;
+        std::string_view file = std::string_view(path).substr(path.find_last_of("/\\") + 1);
+        const bool isLibrary = file.starts_with("lib") || file.ends_with(".dll");
+        file.remove_prefix(file.starts_with("lib") ? 3 : 0);
+        return isLibrary && std::ranges::any_of(kNames, [&](std::string_view name) { return file.starts_with(name); });
+    });
+}
+
+bool isKernelOf(const void* library, const char* name, CUfunction launched, CUfunction function) {
+    CUkernel kernel = nullptr;
+    if (cuda().LibraryGetKernel(&kernel, static_cast<CUlibrary>(const_cast<void*>(library)), name) != CUDA_SUCCESS)
+        return false;
+    if (launched != function)
+        return reinterpret_cast<CUfunction>(kernel) == launched;
+    CUfunction its = nullptr;
+    return cuda().KernelGetFunction(&its, kernel) == CUDA_SUCCESS && its == function;
+}
+
+} // namespace
+
+const LoadedPtx::Parsed* LoadedPtx::sourceOf(CUfunction function) {
+    const auto card = static_cast<unsigned>(10 * cardAttribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                            cardAttribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    const auto builtFrom = static_cast<unsigned>(attributeOf(function, CU_FUNC_ATTRIBUTE_PTX_VERSION));
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, isNew] = parsed_.try_emplace({card, builtFrom});
+    if (std::optional<ShippedPtx::Source> source = isNew ? shipped_.sourceOf(card, builtFrom) : std::nullopt)
+        entry->second.emplace(std::move(*source));
+    return entry->second ? &*entry->second : nullptr;
+}
+
+void noteLoaded(const void* handle, bool isLibrary, const void* image) {
+    noteUnloaded(handle);
+    ShippedPtx shipped(imageAt(image));
+    if (shipped.empty())
+        return;
+    auto ptx = std::make_shared<LoadedPtx>(std::move(shipped), isCalledByNvidiasLibrary());
+    const std::scoped_lock lock(loads().mutex);
+    (isLibrary ? loads().libraries : loads().modules)[handle] = std::move(ptx);
+}
+
+void noteUnloaded(const void* handle) {
+    const std::scoped_lock lock(loads().mutex);
+    loads().modules.erase(handle);
+    loads().libraries.erase(handle);
+}
+
+FoundKernel findKernel(CUfunction launched, const char* name) {
+    const OwnCalls own;
+    FoundKernel found{.function = launched};
+    if (cuda().FuncGetModule(&found.module, launched) != CUDA_SUCCESS &&
+        (cuda().KernelGetFunction(&found.function, reinterpret_cast<CUkernel>(launched)) != CUDA_SUCCESS ||
+         cuda().FuncGetModule(&found.module, found.function) != CUDA_SUCCESS))
+        return {};
+    std::unique_lock lock(loads().mutex);
+    if (const auto module = loads().modules.find(found.module); module != loads().modules.end())
+        return {found.function, found.module, module->second, module->first};
+    // Older drivers cannot say which library a kernel is from, and several may have one of its name.
+    const auto libraries = loads().libraries;
+    lock.unlock();
+    for (const auto& [library, ptx] : libraries)
+        if (isKernelOf(library, name, launched, found.function))
+            return {found.function, found.module, ptx, library};
+    return found;
+}
+
+} // namespace qs::tap
