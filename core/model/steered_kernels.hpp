@@ -13,14 +13,14 @@ namespace qs {
 /// Why a launch must run untouched.
 enum class Obstacle : std::uint8_t {
     // In the kernel's code
-    NotUnderstood,    ///< `what` is the word of PTX that is not.
-    WholeGrid,        ///< It works with clusters, or with the grid as one.
-    WaitsForBlocks,   ///< It may wait for another block or the host, in a loop that cannot pause.
-    OutsideCall,      ///< It calls `what`, whose code is elsewhere.
-    FunctionPointer,  ///< It may call through a pointer that is in no virtual table.
+    NotUnderstood,   ///< `what` is the word of PTX that is not.
+    WholeGrid,       ///< It works with clusters, or with the grid as one.
+    WaitsForBlocks,  ///< It may wait for another block or the host, in a loop that cannot pause.
+    OutsideCall,     ///< It calls `what`, whose code is elsewhere.
+    FunctionPointer, ///< It may call through a pointer that is in no virtual table.
     TextureReference,
-    ManyParameters,   ///< They leave no room for more.
-    Rounding,         ///< A copy might round some product differently.
+    ManyParameters, ///< They leave no room for more.
+    Rounding,       ///< A copy might round some product differently.
     // In its module
     NoPtx,          ///< None that the running code was built from.
     PtxRefused,     ///< By the driver.
@@ -42,10 +42,11 @@ enum class Obstacle : std::uint8_t {
 };
 constexpr auto enumNames(Obstacle) {
     return std::to_array<std::string_view>(
-        {"not-understood", "whole-grid", "waits-for-blocks", "outside-call", "function-pointer", "texture-reference",
-         "many-parameters", "rounding", "no-ptx", "ptx-refused", "nvidia-library", "cooperative", "attributes",
-         "captured", "twin-unfit", "no-memory", "held-up", "may-wait", "unproved", "index-in-function",
-         "own-variable", "no-context", "few-blocks"});
+        {"not-understood",    "whole-grid",      "waits-for-blocks", "outside-call", "function-pointer",
+         "texture-reference", "many-parameters", "rounding",         "no-ptx",       "ptx-refused",
+         "nvidia-library",    "cooperative",     "attributes",       "captured",     "twin-unfit",
+         "no-memory",         "held-up",         "may-wait",         "unproved",     "index-in-function",
+         "own-variable",      "no-context",      "few-blocks"});
 }
 
 struct SplitObstacle {

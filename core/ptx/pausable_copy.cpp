@@ -8,6 +8,7 @@
 #include "core/ptx/passes/pause_code.hpp"
 #include "core/ptx/passes/place_sites.hpp"
 #include "core/ptx/passes/relink.hpp"
+#include "core/ptx/passes/rest_in_delays.hpp"
 #include "core/ptx/passes/route_resumes.hpp"
 #include "core/ptx/passes/split_at_collectives.hpp"
 #include "core/ptx/passes/steady_clock.hpp"
@@ -18,6 +19,8 @@
 namespace qs::ptx {
 namespace {
 
+constexpr unsigned kFirstToSleep = 70;
+
 PausableCopy compile(const Module& module, std::string_view name, const CopyOptions& options) {
     Program program = gather(module, name);
     relinkVariables(module, program);
@@ -26,6 +29,8 @@ PausableCopy compile(const Module& module, std::string_view name, const CopyOpti
 
     PausableCopy copy;
     copy.mayWait = effects.mayWait || mayWait(kernel, ControlFlow(kernel));
+    if (module.architecture() >= kFirstToSleep)
+        restInDelays(kernel);
     const std::optional<std::string> clock = steadyClock(kernel);
     const Collectives collectives = splitAtCollectives(kernel);
     Placement placement = placeSites(kernel, collectives, effects, options.instructionsPerCheck);

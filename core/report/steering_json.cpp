@@ -49,8 +49,10 @@ Json programAdviceJson(const Report& report) {
     Json object = steeringJson(report.programAdvice->steering);
     object["kernels"] = Json::array();
     for (const KernelAdvice& kernel : report.programAdvice->kernels)
-        object["kernels"].push_back(
-            {{"label", kernel.kernel}, {"blocks", kernel.loopParts == 0 ? Json(kernel.blocks) : Json()}, {"loop_parts", kernel.loopParts > 0 ? Json(kernel.loopParts) : Json()}, {"time_ms", toMillis(kernel.time)}});
+        object["kernels"].push_back({{"label", kernel.kernel},
+                                     {"blocks", kernel.loopParts == 0 ? Json(kernel.blocks) : Json()},
+                                     {"loop_parts", kernel.loopParts > 0 ? Json(kernel.loopParts) : Json()},
+                                     {"time_ms", toMillis(kernel.time)}});
     object["code"] = splitCode(*report.programAdvice);
     return object;
 }

@@ -56,7 +56,7 @@ struct Work {
     /// Of a kernel that has a pausable copy: the shape of its blocks, and its arguments.
     std::span<const std::uint64_t> arguments{};
     bool hasCopy = false;
-    bool polls = false; ///< The kernel has a loop that may wait for the host or for another kernel.
+    bool polls = false;    ///< The kernel has a loop that may wait for the host or for another kernel.
     bool isOpaque = false; ///< It is a kernel or a graph whose code has not been read, so it might poll too.
 };
 
@@ -99,7 +99,7 @@ struct Limits {
     Nanos chunk{};
     Nanos queued{};
     Nanos watchdog{};
-    Nanos longestBudget{}; ///< For a grid so large that a part cannot be as short as the chunk.
+    Nanos longestBudget{};   ///< For a grid so large that a part cannot be as short as the chunk.
     unsigned queueSlots = 0; ///< The launches that one stream holds before a call blocks.
 };
 

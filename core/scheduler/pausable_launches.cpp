@@ -20,7 +20,7 @@ const PausableLaunch& PausableLaunches::add(const OpenCall& call, Nanos now) {
                                                 .arguments = {call.work.arguments.begin(), call.work.arguments.end()},
                                                 .forecast = call.forecast,
                                                 .partQueuedAt = now,
-.partStartedAfter = now});
+                                                .partStartedAfter = now});
     launch.work.arguments = launch.arguments;
     launch.budget = budgetFor(launch);
     ++launch.stream->references;

@@ -59,7 +59,9 @@ public:
 
     /// The sum of their budgets.
     [[nodiscard]] Nanos time() const;
-    [[nodiscard]] bool anyIsToRunToEnd() const { return std::ranges::any_of(unfinished_, &PausableLaunch::isToRunToEnd); }
+    [[nodiscard]] bool anyIsToRunToEnd() const {
+        return std::ranges::any_of(unfinished_, &PausableLaunch::isToRunToEnd);
+    }
     [[nodiscard]] bool empty() const { return unfinished_.empty(); }
     [[nodiscard]] auto begin() { return unfinished_.begin(); }
     [[nodiscard]] auto end() { return unfinished_.end(); }

@@ -139,7 +139,8 @@ bool Scheduler::hasStalled(const PausableLaunch& launch, const OpenCall& call, N
     return givesUpOn(*launch.stream, std::max(call.arrivedAt, launch.partQueuedAt), call.thread, now);
 }
 
-/// Work that is not known to wait for the program ends within the watchdog's limit, or the program would not run at all.
+/// Work that is not known to wait for the program ends within the watchdog's limit, or the program would not run at
+/// all.
 bool Scheduler::givesUp(bool mayBeWaiting, Nanos overdue, Nanos now) {
     if (overdue < (mayBeWaiting ? allowance_.left(now) + kJitter : limits_.watchdog))
         return false;
@@ -167,7 +168,9 @@ bool Scheduler::givesUpOn(Stream& stream, Nanos since, ThreadId thread, Nanos no
 
 /// The launch in front may have to step aside, and nothing could be loaded behind it then.
 bool Scheduler::canPrepareEarly(const OpenCall& call) {
-    const auto hasWork = [&](const Stream& stream) { return stream.facts.device == call.device && !stream.queued.empty(); };
+    const auto hasWork = [&](const Stream& stream) {
+        return stream.facts.device == call.device && !stream.queued.empty();
+    };
     const auto isBringingWork = [](const OpenCall* other) { return other->hasProceeded() && !other->mayBlock(); };
     return std::none_of(streams_.begin(), streams_.end(), hasWork) && std::ranges::none_of(calls_, isBringingWork) &&
            !launches_.anyIsToRunToEnd() && gpu_.readinessFor(call) != Readiness::Ready;
@@ -256,7 +259,8 @@ std::optional<Nanos> Scheduler::awaitedTime(const OpenCall& call, bool asks, Nan
         if (!isAwaited || (stream.queued.empty() && &stream != call.itsStream))
             continue;
         // A query of the legacy stream covers all blocking streams, which a copy in one of them does not.
-        const bool isCovered = !stream.facts.isLegacy || call.kind != CallKind::BlockingCopy || &stream == call.itsStream;
+        const bool isCovered =
+            !stream.facts.isLegacy || call.kind != CallKind::BlockingCopy || &stream == call.itsStream;
         isBusy |= asks ? isCovered && streams_.refresh(stream, call.thread, now) : !stream.queued.empty();
         time += stream.backlog.time;
     }

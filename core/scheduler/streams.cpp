@@ -113,9 +113,8 @@ void Streams::learn(const Stream& stream, std::size_t ended, Nanos now) {
     const bool wasSeenBusy = !earlierWasBusy && (end == stream.queued.end() || stream.busySeenUpTo < end->serial);
     const bool mayHaveWaited = forecast.mayWait + forecast.awaitedEvents > 0 && waitingWorkSeenAt_ >= first->since;
     const Nanos others = std::max(last.othersTime, total_.time - stream.backlog.time);
-    const Nanos least = wasSeenBusy && !mayHaveWaited
-                            ? stream.busySeenAt - std::max(last.since, stream.endSeenAt) - 2 * others
-                            : 0ns;
+    const Nanos least =
+        wasSeenBusy && !mayHaveWaited ? stream.busySeenAt - std::max(last.since, stream.endSeenAt) - 2 * others : 0ns;
 
     const bool isOff = isAllKnown && (forecast.time > most || forecast.time + kJitter < least);
     const double scale = ratio(most, std::max<Nanos>(forecast.time, 1ns));

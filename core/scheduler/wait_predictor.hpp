@@ -44,8 +44,8 @@ private:
     Nanos cut_{};
 };
 
-/// Decides whether a thread cuts a sleep into short ones. A core that idles for longer loses its caches, and the program's next
-/// launch then takes up to 40 µs more.
+/// Decides whether a thread cuts a sleep into short ones. A core that idles for longer loses its caches, and the
+/// program's next launch then takes up to 40 µs more.
 class ShortSleeps {
 public:
     /// With its lateness, under the 200 µs after which a virtual machine's host takes the core away.
@@ -53,7 +53,7 @@ public:
 
     [[nodiscard]] bool suits(Nanos usualWait, Nanos lateness) const {
         // After a longer wait, cold caches cost under 1% of the speed.
-        constexpr Nanos kLongestWait = 4ms;
+        constexpr Nanos kLongestWait = 10ms;
         return usualWait <= kLongestWait && lateness < kLength && credit_ >= 0ns;
     }
 

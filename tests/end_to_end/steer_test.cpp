@@ -36,7 +36,8 @@ void letWatchdogReset() {
 
 bool compiles(const QJsonValue& code) {
     writeFile(scratch("advice.cu"), "#include <algorithm>\n" + code.toString().toStdString());
-    return QProcess::execute(QS_NVCC, {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}) == 0;
+    return QProcess::execute(QS_NVCC,
+                             {"-c", "-arch=compute_75", "-w", scratch("advice.cu"), "-o", scratch("advice.o")}) == 0;
 }
 
 class SteeredProgram : public WithStandInDriver, public testing::WithParamInterface<SteeredCase> {};

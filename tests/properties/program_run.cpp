@@ -20,10 +20,10 @@ constexpr Nanos kLimit = 400ms;
 constexpr Nanos kForEver = 15s;
 
 CallKind callKindOf(StepKind kind) {
-    constexpr std::array kKinds{CallKind::Work,       CallKind::Gate,         CallKind::BlockingCopy,
-                                CallKind::RecordEvent, CallKind::AwaitEvent,  CallKind::BeginCapture,
-                                CallKind::DestroyStream, CallKind::StreamWait, CallKind::EventWait,
-                                CallKind::DeviceWait, CallKind::ProcessWide,  CallKind::StreamWait};
+    constexpr std::array kKinds{CallKind::Work,          CallKind::Gate,        CallKind::BlockingCopy,
+                                CallKind::RecordEvent,   CallKind::AwaitEvent,  CallKind::BeginCapture,
+                                CallKind::DestroyStream, CallKind::StreamWait,  CallKind::EventWait,
+                                CallKind::DeviceWait,    CallKind::ProcessWide, CallKind::StreamWait};
     return kKinds.at(static_cast<std::size_t>(kind));
 }
 
@@ -85,7 +85,9 @@ private:
         PartState newest{};
     };
 
-    [[nodiscard]] ThreadId idOf(const Thread& thread) const { return static_cast<ThreadId>(&thread - threads_.data() + 1); }
+    [[nodiscard]] ThreadId idOf(const Thread& thread) const {
+        return static_cast<ThreadId>(&thread - threads_.data() + 1);
+    }
     [[nodiscard]] const std::vector<ProgramStep>& stepsOf(const Thread& thread) const {
         return program_.threads[idOf(thread) - 1];
     }
@@ -116,7 +118,8 @@ private:
         thread.then = std::move(then);
     }
     static void onceEnded(Thread& thread, ModelOperations work, std::function<void()> then) {
-        once(thread, [work = std::move(work)] { return haveEnded(work); }, std::move(then));
+        once(
+            thread, [work = std::move(work)] { return haveEnded(work); }, std::move(then));
     }
 
     void begin(Thread& thread, const ProgramStep& step) {
@@ -159,8 +162,12 @@ private:
         if (step.kind == StepKind::Launch) {
             const ProgramKernel& kernel = program_.kernels[step.kernel];
             thread.arguments[0] = kernel.showsTimeInArgument ? static_cast<std::uint64_t>(step.time / 1us) : 0;
-            call.work = {step.kernel + 1, 1, std::span(thread.arguments).first(kernel.hasCopy ? 1 : 0),
-                         kernel.hasCopy && steered_ != Steered::WithoutParts, kernel.polls && isSeen, !kernel.hasCopy};
+            call.work = {step.kernel + 1,
+                         1,
+                         std::span(thread.arguments).first(kernel.hasCopy ? 1 : 0),
+                         kernel.hasCopy && steered_ != Steered::WithoutParts,
+                         kernel.polls && isSeen,
+                         !kernel.hasCopy};
         }
         call.kind = call.kind == CallKind::Gate && !isSeen ? CallKind::Work : call.kind;
         return call;
@@ -229,11 +236,14 @@ private:
             return onceEnded(thread, coveredBy(*thread.made), [&] { finish(thread); });
         const bool sharesQueue = program_.hardwareQueues < program_.streams.size();
         if (step.kind == StepKind::DestroyStream)
-            stream.model = &gpu_.addStream({sharesQueue ? stream.model->queue : &gpu_.addQueue(), 0, false, stream.model->isBlocking});
+            stream.model = &gpu_.addStream(
+                {sharesQueue ? stream.model->queue : &gpu_.addQueue(), 0, false, stream.model->isBlocking});
         stream.isCaptured = step.kind == StepKind::Capture;
         if (step.kind >= StepKind::Capture)
             return after(thread, 100us, [&] { finish(thread); });
-        const auto hasRoom = [&] { return step.kind > StepKind::Copy || stream.model->queue->slotsTaken < program_.queueSlots; };
+        const auto hasRoom = [&] {
+            return step.kind > StepKind::Copy || stream.model->queue->slotsTaken < program_.queueSlots;
+        };
         once(thread, hasRoom, [&] {
             const ModelOperations queued{queueWork(*thread.made, thread.call.launch)};
             if (step.kind == StepKind::RecordEvent)
@@ -358,7 +368,8 @@ private:
         const ModelGpu::Stream& stream = *streams_[id.handle].model;
         promises_.require(id.thread == 0 || id.thread == caller_, "another thread's default stream was queried");
         for (const StreamNow& other : streams_) {
-            const bool wouldSpoil = other.model == &stream || (stream.isLegacy && ModelGpu::areOrdered(stream, *other.model));
+            const bool wouldSpoil =
+                other.model == &stream || (stream.isLegacy && ModelGpu::areOrdered(stream, *other.model));
             if (wouldSpoil && other.isKnownCaptured)
                 return StreamState::Unknown;
             promises_.require(!wouldSpoil || !other.isCaptured, "a query spoilt a capture");

@@ -15,8 +15,13 @@ public:
     explicit ProgramWriter(unsigned seed) : random_(seed) {}
 
     RandomProgram write() {
-        program_.kernels = {{}, {}, {.fillsGpu = true}, {.showsTimeInArgument = false}, {.hasCopy = false},
-                            {.polls = true}, {.hasCopy = false}};
+        program_.kernels = {{},
+                            {},
+                            {.fillsGpu = true},
+                            {.showsTimeInArgument = false},
+                            {.hasCopy = false},
+                            {.polls = true},
+                            {.hasCopy = false}};
         program_.threads.resize(below(2) == 0 ? 1 : 2 + below(2));
         isAlone_ = program_.threads.size() == 1;
         program_.waitsForItself = below(3) != 0;

@@ -31,7 +31,7 @@ struct ProgramStep {
         Copy,
         RecordEvent,
         AwaitEvent,
-        Capture, ///< For `time`.
+        Capture,       ///< For `time`.
         DestroyStream, ///< A new one takes its handle.
         // These wait.
         StreamWait,

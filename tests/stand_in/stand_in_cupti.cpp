@@ -49,7 +49,8 @@ constexpr std::array<std::string_view, 30> kCalls{"",
                                                   "cuLibraryLoadData",
                                                   "cuModuleLoadData",
                                                   "cuStreamDestroy_v2",
-                                                  "cuStreamAttachMemAsync", "cuDevicePrimaryCtxRelease_v2"};
+                                                  "cuStreamAttachMemAsync",
+                                                  "cuDevicePrimaryCtxRelease_v2"};
 
 struct Untimed {
     std::uint8_t* start; ///< Its end follows.

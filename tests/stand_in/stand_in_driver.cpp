@@ -58,7 +58,8 @@ QS_EXPORT qs::stand_in::Tracer* standInTracer() {
 }
 
 QS_EXPORT CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-    const bool capturing = stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD && reinterpret_cast<const qs::stand_in::StreamState*>(stream)->capturing;
+    const bool capturing = stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD &&
+                           reinterpret_cast<const qs::stand_in::StreamState*>(stream)->capturing;
     *status = capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;
 }

@@ -52,7 +52,8 @@ CUlaunchConfig configOf(dim3 grid, dim3 block, std::size_t shared, cudaStream_t 
 
 template <class Parameters>
 cudaError_t queueing(const char* name, const Parameters& parameters, const Work& work) {
-    return call(name, parameters, [&](std::uint32_t id) { gpu().queue(streamOf(parameters.hStream), std::array{Submission{work}}, id); });
+    return call(name, parameters,
+                [&](std::uint32_t id) { gpu().queue(streamOf(parameters.hStream), std::array{Submission{work}}, id); });
 }
 
 cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream, bool async) {

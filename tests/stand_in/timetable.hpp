@@ -1,7 +1,7 @@
 #pragma once
 
-// The stand-in runtime's GPU: the model, in real time and for any number of threads. Each stream has a hardware queue of
-// its own. The model catches up whenever it is asked, so the times that it gives do not depend on a busy machine.
+// The stand-in runtime's GPU: the model, in real time and for any number of threads. Each stream has a hardware queue
+// of its own. The model catches up whenever it is asked, so the times that it gives do not depend on a busy machine.
 
 #include "tests/stand_in/tracer.hpp"
 #include "tests/support/model_gpu.hpp"

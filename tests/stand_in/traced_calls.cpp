@@ -188,7 +188,8 @@ CUresult eventRecord(CUevent event, CUstream stream) {
 }
 
 CUresult eventQuery(CUevent event) {
-    return traced("cuEventQuery", cuEventQuery_params{event}, [&](auto) { return readyAfter(event->position(), false); });
+    return traced("cuEventQuery", cuEventQuery_params{event},
+                  [&](auto) { return readyAfter(event->position(), false); });
 }
 
 CUresult hostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {

@@ -45,8 +45,8 @@ Nanos ModelGpu::startOfNext(const HardwareQueue& queue) const {
     const ModelOperation& next = *queue.waiting.front();
     if (!haveEnded(next.after) || (next.fillsGpu && isFull_))
         return Nanos::max();
-    Nanos start = std::max({next.queuedAt + (next.start ? kStartDelay : 0ns), queue.freeAt,
-                            next.fillsGpu ? fullUntil_ : 0ns});
+    Nanos start =
+        std::max({next.queuedAt + (next.start ? kStartDelay : 0ns), queue.freeAt, next.fillsGpu ? fullUntil_ : 0ns});
     for (const auto& earlier : next.after)
         start = std::max(start, earlier->ran.end);
     return start + (next.start ? kGap : 0ns);

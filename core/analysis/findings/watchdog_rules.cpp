@@ -49,7 +49,8 @@ WorstLaunch worstLaunch(const Evidence& seen) {
     for (const KernelFigures& kernel : seen.figures.kernels) {
         const bool stall = stalled(seen, kernel);
         anyStalled |= stall;
-        const Nanos time = timeOnSlowerCard(seen.segment, kernel.kernel, stall ? *kernel.usualTime : kernel.time.longest.value);
+        const Nanos time =
+            timeOnSlowerCard(seen.segment, kernel.kernel, stall ? *kernel.usualTime : kernel.time.longest.value);
         if (time <= worst.time.value)
             continue;
         longest = &kernel;

@@ -133,7 +133,8 @@ const TappedCall* CallQueue::ready() const {
     // How many blocks ended in a part is known only once the next has started.
     const bool lacksBlocks = isPart(call.enter) && call.returned->result == 0 && isReporting(process) &&
                              !parts_.at(call.enter.key).told.contains(call.enter.part);
-    return (reportedBy(process) > needed && !lacksBlocks && lacksNothing()) || calls_.size() >= kMostHeld ? &call : nullptr;
+    return (reportedBy(process) > needed && !lacksBlocks && lacksNothing()) || calls_.size() >= kMostHeld ? &call
+                                                                                                          : nullptr;
 }
 
 std::optional<std::uint64_t> CallQueue::serialThatEndsOldest() const {

@@ -49,8 +49,7 @@ QProcessEnvironment environmentWithTap(const WatchOrder& order, const Machine& m
     if (ringName)
         environment.insert(kTapRingVariable, QString::fromStdString(*ringName));
     if (order.steering) {
-        const auto orders =
-            SteeringOrders::of(*order.steering, machine.watchdog.asked(order.question));
+        const auto orders = SteeringOrders::of(*order.steering, machine.watchdog.asked(order.question));
         environment.insert(kTapSteeringVariable, QString::fromStdString(orders.text()));
     }
     return environment;

@@ -4,7 +4,8 @@
 
 namespace qs {
 
-/// The fatbin or PTX text that a program hands to the driver. Empty for a cubin, and for code linked from several files.
+/// The fatbin or PTX text that a program hands to the driver. Empty for a cubin, and for code linked from several
+/// files.
 std::string_view imageAt(const void* address);
 
 /// The PTX that came with a module. It keeps its own copy, still packed, since the program may free the image.

@@ -2,7 +2,9 @@
 
 #include "core/ptx/analysis/counted_loop.hpp"
 #include "core/ptx/analysis/instruction_set.hpp"
+#include "core/ptx/refusal.hpp"
 #include "core/ptx/syntax/parser.hpp"
+#include "core/ptx/syntax/printer.hpp"
 
 #include <algorithm>
 #include <span>
@@ -150,16 +152,22 @@ std::set<const char*> settleProducts(Function& function) {
             continue;
         // Each repeat has one use, and so could win an addition that the product itself does not. Unrolling gives a
         // product from outside the loop more uses, too.
+        const bool isShared = product.additions.size() > 1;
+        const auto wins = [&](const Product& other, BlockId) {
+            return isShared && isFusable(function, other) && other.additions.size() == 1;
+        };
         const auto mayWin = [&](const Product& other, BlockId block) {
             const Loop* loop = flow.loopOf(block);
-            return (product.additions.size() > 1 && isFusable(function, other)) ||
+            return (isShared && isFusable(function, other)) ||
                    (loop != nullptr && !flow.contains(*loop, product.at.block) &&
                     (isCarriedIn(other, flow, *loop) ||
                      (isFusable(function, other) && flow.contains(*loop, other.at.block))) &&
                     mayBeUnrolled(function, flow, *loop));
         };
-        if (hasRival(product, mayWin))
+        if (hasRival(product, wins))
             keepUnfused(product);
+        else if (hasRival(product, mayWin)) // No check would help: it is the rival that may fuse differently.
+            throw Refusal(Refusal::Reason::Rounding, textOf(edits.at(product.at)));
         else
             edits.repeatAtAdditions(product);
     }

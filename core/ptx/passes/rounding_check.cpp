@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace qs::ptx {
 namespace {
 
@@ -11,6 +13,18 @@ struct Replacement {
 };
 using Replacements = std::map<const char*, Replacement>;
 
+/// With line numbers, the assembler would put the text itself among the bytes.
+std::string withoutLineNumbers(const std::string& text) {
+    std::string result;
+    for (const auto range : std::views::split(text, '\n')) {
+        const std::string_view line(range.begin(), range.end());
+        const std::string_view code = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+        if (!code.starts_with(".loc") || code.starts_with(".local") || code.find(';') != std::string_view::npos)
+            result.append(line).push_back('\n');
+    }
+    return result;
+}
+
 std::string replacedIn(std::string_view text, const Replacements& replacements) {
     std::string result;
     const char* next = text.data();
@@ -18,7 +32,7 @@ std::string replacedIn(std::string_view text, const Replacements& replacements) 
         result.append(next, at).append(replacement.text);
         next = at + replacement.length;
     }
-    return result.append(next, text.data() + text.size());
+    return withoutLineNumbers(result.append(next, text.data() + text.size()));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/ptx/analysis/instruction_set.hpp"
 #include "core/ptx/passes/keep_rounding.hpp"
+#include "core/ptx/passes/rest_in_delays.hpp"
 #include "core/ptx/passes/strip_mine.hpp"
 #include "core/ptx/passes/unroll.hpp"
 
@@ -58,13 +59,13 @@ UncheckedLoops spaceChecks(Function& kernel, const BlockSet& allowed, unsigned i
         if (!allowed[loop.header] || !loop.isInnermost || loop.latches.size() > 1)
             continue;
         const Turn turn = turnOf(kernel, flow, loop);
-        if (!turn.isPlain)
+        if (!turn.isPlain || onlyPassesTime(kernel, loop))
             continue;
         const std::optional<CountedLoop> counted = asCounted(kernel, flow, loop);
         const bool mayFuse = carriesProduct(products, flow, loop) && mayBeUnrolled(kernel, flow, loop);
         const std::uint64_t turns = roundUp(kStripMultiple * instructionsPerCheck / turn.leastCost + 1, kStripMultiple);
         if (counted && (mayFuse || turn.leastCost < instructionsPerCheck) &&
-                   turns * static_cast<std::uint64_t>(std::abs(counted->step)) < INT32_MAX / 2) {
+            turns * static_cast<std::uint64_t>(std::abs(counted->step)) < INT32_MAX / 2) {
             stripMine(kernel, flow, loop, *counted, static_cast<std::int64_t>(turns));
             unchecked.strips.insert(loop.header);
         } else if (turn.leastCost < instructionsPerCheck) {

@@ -11,9 +11,7 @@ struct UncheckedLoops {
     std::set<BlockId> brief;  ///< See isBrief.
     std::set<BlockId> strips; ///< Each lies in a new loop, which gets the check.
 
-    [[nodiscard]] bool contains(BlockId header) const {
-        return brief.contains(header) || strips.contains(header);
-    }
+    [[nodiscard]] bool contains(BlockId header) const { return brief.contains(header) || strips.contains(header); }
 };
 
 /// Reshapes the tight loops among the `allowed` blocks, so that one check for each turn costs little.

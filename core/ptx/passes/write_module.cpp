@@ -10,8 +10,8 @@
 namespace qs::ptx {
 namespace {
 
-/// PTX 6.2 has `activemask`, and still has all that earlier versions do.
-constexpr unsigned kOldestVersion = 602;
+/// PTX 6.3 has `activemask` and `nanosleep`, and still has all that earlier versions do.
+constexpr unsigned kOldestVersion = 603;
 
 std::vector<std::pair<std::size_t, std::size_t>> layOut(std::string_view parameters, const Module& original) {
     std::vector<std::pair<std::size_t, std::size_t>> places;

@@ -97,7 +97,7 @@ constexpr std::array kNamedRoles{
 /// Any other call with one of these in its name waits for all pausable launches. That includes those that a later CUDA
 /// adds, whose parameters are not known.
 constexpr std::array<std::string_view, 17> kTouchingWords{
-    "Async",   "Launch", "Free",        "Destroy",  "Unload",      "Unmap",     "Unregister", "Release",  "Reset",
+    "Async",   "Launch", "Free",        "Destroy",  "Unload",      "Unmap",     "Unregister", "Release",   "Reset",
     "Disable", "Detach", "Synchronize", "SetLimit", "RecordEvent", "WaitEvent", "SetAccess",  "Checkpoint"};
 
 std::optional<CallKind> kindFor(std::string_view name, TapCall call) {

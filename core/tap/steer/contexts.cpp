@@ -33,8 +33,9 @@ PartMemory* Context::memoryFor(const void* stream, std::uint64_t savedBytes) {
     PartMemory* best = nullptr;
     for (const std::unique_ptr<PartMemory>& each : memory) {
         const auto isBetter = [&] {
-            return best->savedBytes < savedBytes ? each->savedBytes >= best->savedBytes
-                                                 : each->savedBytes >= savedBytes && each->savedBytes < best->savedBytes;
+            return best->savedBytes < savedBytes
+                       ? each->savedBytes >= best->savedBytes
+                       : each->savedBytes >= savedBytes && each->savedBytes < best->savedBytes;
         };
         if (each->canServe(stream) && (best == nullptr || isBetter()))
             best = each.get();

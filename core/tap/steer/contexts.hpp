@@ -21,8 +21,8 @@ public:
     /// Of all that are in no use.
     std::list<std::unique_ptr<PartMemory>> takeIdleMemory(bool onlyWornOut);
 
-    /// Makes the driver wait in this way, such as CU_CTX_SCHED_BLOCKING_SYNC, until each call has been matched by one of
-    /// `endWait`. The context must be current.
+    /// Makes the driver wait in this way, such as CU_CTX_SCHED_BLOCKING_SYNC, until each call has been matched by one
+    /// of `endWait`. The context must be current.
     void beginWait(unsigned schedule);
     void endWait();
 

@@ -15,6 +15,7 @@ Obstacle obstacleFor(ptx::Refusal::Reason reason) {
     case Reason::FunctionPointer: return Obstacle::FunctionPointer;
     case Reason::TextureReference: return Obstacle::TextureReference;
     case Reason::ManyParameters: return Obstacle::ManyParameters;
+    case Reason::Rounding: return Obstacle::Rounding;
     case Reason::WaitsUnpausably: return Obstacle::WaitsForBlocks;
     case Reason::NotUnderstood: break;
     }
@@ -29,10 +30,9 @@ std::string assembled(std::string ptx) {
     const std::unique_ptr<CUlinkState_st, PFN_cuLinkDestroy_v5050> owned(link, cuda().LinkDestroy);
     void* code = nullptr;
     std::size_t bytes = 0;
-    const bool succeeded =
-        cuda().LinkAddData(link, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "check", 0, nullptr, nullptr) ==
-            CUDA_SUCCESS &&
-        cuda().LinkComplete(link, &code, &bytes) == CUDA_SUCCESS;
+    const bool succeeded = cuda().LinkAddData(link, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "check", 0, nullptr,
+                                              nullptr) == CUDA_SUCCESS &&
+                           cuda().LinkComplete(link, &code, &bytes) == CUDA_SUCCESS;
     return succeeded ? std::string(static_cast<const char*>(code), bytes) : "";
 }
 

@@ -26,7 +26,10 @@ void* entryPoint(const char* symbol, int version) {
     static const auto find =
         SystemLibrary(SystemLibrary::Name::Cuda).find<PFN_cuGetProcAddress_v12000>("cuGetProcAddress_v2");
     void* address = nullptr;
-    return find != nullptr && find(symbol, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS ? address : nullptr;
+    return find != nullptr &&
+                   find(symbol, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS
+               ? address
+               : nullptr;
 }
 
 const SteeringDriver& cuda() {

@@ -13,7 +13,8 @@ std::uint64_t freeDeviceMemory() {
 }
 
 std::unique_ptr<PartMemory> PartMemory::allocate(std::uint64_t savedBytes) {
-    // The driver needs memory too, for code and for threads' stacks, and makes no call that steering could make room for.
+    // The driver needs memory too, for code and for threads' stacks, and makes no call that steering could make room
+    // for.
     constexpr std::uint64_t kShareOfFree = 8;
     const OwnCalls own;
     auto memory = std::make_unique<PartMemory>();

@@ -15,8 +15,8 @@ namespace qs::tap {
 struct PartMemory {
     static constexpr std::size_t kStatuses = 16;
 
-    /// In the current context, with as much of `savedBytes` as the GPU can spare. This can wait for all work on the GPU.
-    /// Null if there is no memory.
+    /// In the current context, with as much of `savedBytes` as the GPU can spare. This can wait for all work on the
+    /// GPU. Null if there is no memory.
     static std::unique_ptr<PartMemory> allocate(std::uint64_t savedBytes);
     /// So can this. What is not freed ends with its context.
     void free() const;

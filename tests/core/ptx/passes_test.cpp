@@ -54,8 +54,7 @@ TEST(PtxLoops, EachKindIsSpacedItsOwnWay) {
     const auto spaced = [](const std::string& body) {
         Kernel kernel(body);
         const UncheckedLoops loops = spaceChecks(kernel.function, BlockSet(100, true), 64);
-        return std::tuple(loops.brief.size(), loops.strips.size(),
-                          countOf(plainText(kernel.function), "not|mul"));
+        return std::tuple(loops.brief.size(), loops.strips.size(), countOf(plainText(kernel.function), "not|mul"));
     };
     const std::string carried = "add.f32 %f1, %f1, %f2; mul.f32 %f1, %f1, %f3;";
     EXPECT_THAT(spaced(countedLoop("not.b32 %r1, %r1;", "10")), testing::FieldsAre(1, 0, 1));

@@ -29,7 +29,7 @@ TEST(PausableCopy, HoldsOnlyWhatItsKernelNeedsAndNoSharedMemoryOfItsOwn) {
 }
 
 TEST(PausableCopy, AnyVersionOfPtxWillDo) {
-    for (const auto& [version, written] : {std::pair{"4.2", "6.2"}, {"9.1", "9.1"}, {"14.10", "14.10"}}) {
+    for (const auto& [version, written] : {std::pair{"4.2", "6.3"}, {"9.1", "9.1"}, {"14.10", "14.10"}}) {
         const std::string text = std::regex_replace(moduleText(loopAround(kBusy)), std::regex("8\\.0"), version);
         EXPECT_THAT(pausableCopyOf(Module(text), "k").ptx,
                     testing::StartsWith(std::string(".version ") + written + "\n"));
@@ -59,7 +59,8 @@ TEST(PausableCopy, HasTheAssemblerCheckEachProductThatItLeavesUnfused) {
 
     const PausableCopy shared = copyOf("mul.ftz.f32 %f1, %f2, %f3; add.ftz.f32 %f4, %f1, %f4;" + store, other);
     EXPECT_THAT(shared.ptx, HasSubstr("mul.rn.ftz.f32"));
-    EXPECT_THAT(shared.roundingCheck.value().asWritten, testing::AllOf(HasSubstr("mul.ftz.f32 %f1"), Not(HasSubstr("brkpt"))));
+    EXPECT_THAT(shared.roundingCheck.value().asWritten,
+                testing::AllOf(HasSubstr("mul.ftz.f32 %f1"), Not(HasSubstr("brkpt"))));
     EXPECT_THAT(shared.roundingCheck.value().unfused, HasSubstr("mul.rn.ftz.f32 %f1"));
     EXPECT_THAT(copyOf("ex2.approx.f32 %f1, %f2;" + sum + store).roundingCheck.value().unfused,
                 HasSubstr("%f2; mul.rn.f32 %f1, %f1, 0f3F800000;"));
@@ -67,6 +68,29 @@ TEST(PausableCopy, HasTheAssemblerCheckEachProductThatItLeavesUnfused) {
     const std::string carried = "add.f32 %f1, %f1, %f2; mul.f32 %f1, %f1, %f3;";
     EXPECT_TRUE(copyOf(countedLoop(carried, "300")).roundingCheck);
     EXPECT_FALSE(copyOf(countedLoop(carried, "%r2")).roundingCheck);
+}
+
+TEST(PausableCopy, LineNumbersAreLeftOutOfTheRoundingCheck) {
+    const PausableCopy copy = copyOf("\n.local .b32 kept\n; mul.f32 %f1, %f2, %f3;\n\t.loc\t1 20 5\n"
+                                     "add.f32 %f4, %f1, %f4; st.global.f32 [%rd0], %f1;");
+    EXPECT_THAT(copy.roundingCheck.value().asWritten, testing::AllOf(Not(HasSubstr("20 5")), HasSubstr("kept")));
+}
+
+TEST(PausableCopy, RivalProductsThatMeetAcrossAPauseAreRefused) {
+    const std::string sums = "add.f32 %f5, %f1, %f4; add.f32 %f6, %f4, %f1;";
+    const std::string first = "mul.f32 %f1, %f2, %f3;";
+    const std::string second = "mul.f32 %f4, %f2, %f2;";
+    EXPECT_EQ(refusalOf(first + "bar.sync 0;" + second + sums), Reason::Rounding);
+    EXPECT_NO_THROW(copyOf(first + second + sums));
+}
+
+TEST(PausableCopy, ALoopThatOnlyPassesTimeSleepsAndIsNotUnrolled) {
+    const std::string timed = "mov.u32 %r1, %clock; sub.u32 %r3, %r1, %r2; setp.lt.u32 %p1, %r3, 9999; @%p1 bra L;";
+    const PausableCopy delay = copyOf("L: " + timed);
+    EXPECT_EQ(countOf(delay.ptx, "nanosleep"), 1);
+    EXPECT_EQ(countOf(delay.ptx, "9999"), 1);
+    // How often this one turns is its result.
+    EXPECT_EQ(countOf(copyOf("L: add.u32 %r4, %r4, 1;" + timed).ptx, "nanosleep"), 0);
 }
 
 TEST(PausableCopy, ADebugBuildMayCallTheDriver) {
