@@ -16,7 +16,7 @@ public:
         FunctionPointer,  ///< A function that it may call through a pointer is in no table that would show its address.
         TextureReference, ///< The host binds those to the original's module. Texture objects are fine.
         ManyParameters,   ///< They leave no room for those of a part.
-        Rounding,         ///< Two products meet in an addition across a pause, and either might be the one fused.
+        Rounding,         ///< It has a product that the original may or may not fuse with a sum.
         WaitsUnpausably   ///< It may wait for another block where it cannot pause, so that block might never run.
     };
 

@@ -233,6 +233,8 @@ Tally tryAll(const Trial& trial) {
             if (!isSame && !trial.sabotage && mendMiscompiledIntegers(bench, seed, wanted))
                 isSame = agrees(bench, seed, copy, wanted, tally);
             tally.different += isSame ? 0 : 1;
+            if (!isSame && trial.sabotage)
+                break; // One is proof enough, and a spoiled copy may never end.
         } catch (const FusedUnforeseen&) {
             ++tally.refused;
             fmt::print("    {} fails its rounding check\n", name);

@@ -9,7 +9,8 @@
 // - They lie in the product's own basic block with no call between, or else one factor is a constant.
 // - Where an addition has two such products, it takes the one that has no other use.
 //
-// It decides this after its own unrolling, which can bring one turn's product next to the following turn's sum. It also
+// It decides this after its own unrolling, which can bring one turn's product next to the following turn's sum. It
+// sometimes follows a product with a constant factor into a function that is called in only one place. And it
 // fuses some others, by no rule that could be found. passes/rounding_check.hpp finds those.
 
 #include "core/ptx/analysis/liveness.hpp"

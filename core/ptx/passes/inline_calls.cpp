@@ -198,11 +198,17 @@ CallEffects inlineForPausing(Program& program) {
         return effects.looping.contains(name) || effects.entangled.contains(name) || hearing.contains(name) ||
                timing.contains(name) || program.calledByPointer.contains(name) || once.contains(name);
     };
-    program.unfusedProducts = settleProducts(program.kernel);
+    SettledProducts settled;
+    settleProducts(program.kernel, once, settled);
     for (auto& [name, function] : program.functions)
         if (!function.blocks.empty())
-            program.unfusedProducts.merge(settleProducts(function));
+            settleProducts(function, once, settled);
     inlineCalls(program.kernel, program.functions, isWanted, kMostInlinedInstructions);
+    settlePassedProducts(program.kernel, settled);
+    for (auto& [name, function] : program.functions)
+        if (!function.blocks.empty())
+            settlePassedProducts(function, settled);
+    program.unfusedProducts = std::move(settled.unfused);
     effects.mayWait =
         std::ranges::any_of(calleesOf(program.kernel), [&](const std::string& name) { return hearing.contains(name); });
     return effects;

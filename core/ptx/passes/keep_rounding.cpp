@@ -85,6 +85,21 @@ bool isFusable(const Function& function, const Product& product) {
            (product.hasConstantFactor || !crosses(function, product, isCall));
 }
 
+/// The function that a `st.param` passes its value to. Empty where it stores a result.
+std::string receiverOf(const Function& function, Position store) {
+    const auto rest = std::span(function.blocks[store.block].code).subspan(store.index);
+    const auto call = std::ranges::find_if(rest, isCall);
+    return call != rest.end() ? Call(*call).callee : "";
+}
+
+bool mayBeFollowed(const Function& function, const Product& product, const std::set<std::string>& calledOnce) {
+    return product.hasConstantFactor && !product.otherUses.empty() &&
+           std::ranges::all_of(product.otherUses, [&](Position use) {
+               return function.blocks[use.block].code[use.index].has(".param") &&
+                      calledOnce.contains(receiverOf(function, use));
+           });
+}
+
 bool isCarriedIn(const Product& product, const ControlFlow& flow, const Loop& loop) {
     return product.isMerged && flow.contains(loop, product.at.block) &&
            std::ranges::any_of(product.additions,
@@ -118,7 +133,7 @@ void pinAllProducts(Function& function) {
     edits.apply();
 }
 
-std::set<const char*> settleProducts(Function& function) {
+void settleProducts(Function& function, const std::set<std::string>& calledOnce, SettledProducts& settled) {
     const ControlFlow flow(function);
     const std::vector<Product> products = productsIn(function, flow);
     std::map<Position, std::vector<const Product*>> productsAt;
@@ -136,15 +151,16 @@ std::set<const char*> settleProducts(Function& function) {
         return isCall(each) || collectiveOf(each) != Collective::None;
     };
 
-    std::set<const char*> unfused;
     ProductEdits edits(function);
     const auto keepUnfused = [&](const Product& product) {
-        unfused.insert(edits.at(product.at).source);
+        settled.unfused.insert(edits.at(product.at).source);
         edits.pin(product);
     };
     for (const Product& product : products) {
         if (!isFusable(function, product)) {
-            if (mayReachAddition(function, product) && !isLeftToUnrolling(function, flow, product))
+            if (mayBeFollowed(function, product, calledOnce))
+                settled.passed.insert(edits.at(product.at).source);
+            else if (mayReachAddition(function, product) && !isLeftToUnrolling(function, flow, product))
                 keepUnfused(product);
             continue;
         }
@@ -172,7 +188,22 @@ std::set<const char*> settleProducts(Function& function) {
             edits.repeatAtAdditions(product);
     }
     edits.apply();
-    return unfused;
+}
+
+void settlePassedProducts(Function& function, SettledProducts& settled) {
+    if (settled.passed.empty())
+        return;
+    ProductEdits edits(function);
+    for (const Product& product : productsIn(function, ControlFlow(function))) {
+        const Instruction& made = edits.at(product.at);
+        if (!settled.passed.contains(made.source))
+            continue;
+        if (isFusable(function, product))
+            throw Refusal(Refusal::Reason::Rounding, textOf(made));
+        settled.unfused.insert(made.source);
+        edits.pin(product);
+    }
+    edits.apply();
 }
 
 bool carriesProduct(const std::vector<Product>& products, const ControlFlow& flow, const Loop& loop) {

@@ -113,7 +113,8 @@ TEST(PtxDevirtualising, APointerIsComparedWithEachTablesFunctionOfItsShape) {
 TEST(PtxRounding, AFusedProductFollowsItsAdditionAndAnUnfusedOneIsPinned) {
     const auto settled = [](const std::string& body) {
         Kernel kernel(body, functionOf("f", ""));
-        settleProducts(kernel.function);
+        SettledProducts products;
+        settleProducts(kernel.function, {}, products);
         return plainText(kernel.function);
     };
     const std::string sum = "add.f32 %f4, %f1, %f4;";

@@ -44,6 +44,8 @@ TEST(PausableCopy, SaysWhyThereIsNone) {
     EXPECT_EQ(refusalOf("mov.u64 %rd1, f;" + callOf("%rd1"), functionOf("f", "")), Reason::FunctionPointer);
     EXPECT_EQ(refusalOf("mov.u64 %rd1, picture;", ".global .texref picture;"), Reason::TextureReference);
     EXPECT_EQ(refusalOf("bra nowhere;"), Reason::NotUnderstood);
+    EXPECT_EQ(refusalOf("mul.f32 %r1, %f1, 0f40400000;" + callOf("f"), functionOf("f", "add.f32 %r1, %r1, %r2;")),
+              Reason::Rounding);
     EXPECT_EQ(refusalOf("novel; L: ld.volatile.global.u32 %r1, [%rd0]; setp.eq.u32 %p1, %r1, 0; @%p1 bra L;"),
               Reason::WaitsUnpausably);
     const std::string crowded = ".version 8.0 .target sm_90 .address_size 64 .entry k(.param .b8 table[4080]) { ret; }";
