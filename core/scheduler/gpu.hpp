@@ -22,7 +22,8 @@ enum class StreamState : std::uint8_t {
 /// Of the newest part of a pausable launch.
 struct PartState {
     bool hasStarted = false;
-    bool leavesWork = false;          ///< It is known before the part has quite ended.
+    bool leavesWork = false; ///< It is known before the part has quite ended.
+    bool hasNoDeadline = false;
     std::uint64_t finishedBlocks = 0; ///< By the parts before it.
 };
 

@@ -69,6 +69,8 @@ void PausableLaunches::observe(PausableLaunch& launch, ThreadId thread, Nanos no
         launch.phase = Phase::LeavesWork;
     } else if (stream == StreamState::Idle) {
         finish(launch, part.hasStarted ? LaunchEnd::Finished : LaunchEnd::NeverStarted, now);
+    } else if (part.hasNoDeadline) { // It started at the very moment that stepAside had lifted its budget.
+        finish(launch, LaunchEnd::SteppedAside, now);
     } else if (!part.hasStarted) {
         launch.partStartedAfter = now;
         streams_.followOwnEvents(*launch.stream, now);

@@ -297,6 +297,9 @@ Decision Scheduler::proceed(OpenCall& call, Nanos now) {
         if (decision.recordsEvent)
             streams_.followOwnEvents(*call.itsStream, now);
     }
+    // Another thread may be given the same handle before this call has returned. A default stream is never destroyed.
+    if (call.kind == CallKind::DestroyStream && call.stream.context == 0)
+        streams_.noteDestroyed(*call.itsStream);
     if (call.asParts) {
         const PausableLaunch& launch = launches_.add(call, now);
         decision.launch = call.launch = launch.id;
@@ -331,8 +334,6 @@ void Scheduler::finish(OpenCall& call, CallResult result, EventHandle ownEvent, 
         streams_.add(*stream, {call.forecast, call.kind, ++serial_, call.proceededAt}, launches_.time());
     else if (call.kind == CallKind::RecordEvent)
         stream->programsEvent = {call.event, call.newestWork};
-    else if (call.kind == CallKind::DestroyStream)
-        streams_.noteDestroyed(*stream);
     if (call.mayBlock())
         noteWaitEnded(call, now);
     if (call.mayBlock() || call.kind == CallKind::DestroyStream) {
@@ -374,14 +375,20 @@ bool Scheduler::answerQuery(const Call& query, bool driverSaysDone, Nanos now) {
         return false;
     for (Stream& stream : streams_) {
         const bool hasEvent = query.kind == CallKind::EventWait && stream.programsEvent.event == query.event;
-        if (stream.queued.empty() || !(hasEvent || &stream == asked.itsStream))
+        if (stream.queued.empty())
             continue;
-        if (driverSaysDone)
+        if (driverSaysDone && (hasEvent || waitsFor(asked, stream)))
             streams_.refresh(stream, query.thread, now);
-        else
+        else if (hasEvent || &stream == asked.itsStream)
             Streams::noteBusy(stream, hasEvent ? stream.programsEvent.after : stream.queued.back().serial, now);
     }
-    return driverSaysDone;
+    // The driver may have answered just before a last part was launched.
+    const auto hasLastPart = [&](const Stream& stream) {
+        const auto isPart = [](const Queued& work) { return work.launch != 0; };
+        return waitsFor(asked, stream) && std::ranges::any_of(stream.queued, isPart) &&
+               streams_.query(stream, query.thread) == StreamState::Busy;
+    };
+    return driverSaysDone && std::none_of(streams_.begin(), streams_.end(), hasLastPart);
 }
 
 std::optional<PartOrder> Scheduler::takeDuePart(ThreadId thread, Nanos now) {

@@ -50,6 +50,17 @@ TEST_P(SteeredProgram, RunsEachBlockOnceAndSaysWhatWasSplit) {
         expectRightSteering(kProgram, GetParam(), chunk);
 }
 
+// scripts/sanitize.sh has the program and the tap come from a sanitized build, which ends the program at any fault.
+TEST_P(SteeredProgram, EndsWellWithTheTapOfAnotherBuild) {
+    qputenv("LD_LIBRARY_PATH", besideTests("stand-in").toUtf8());
+    const QString program = QString("env LD_LIBRARY_PATH=%1/stand-in "
+                                    "CUDA_INJECTION64_PATH=%1/../lib/queuescope/queuescope-tap.so %1/%2 ")
+                                .arg(build, kProgram);
+    const Finished run = cli("steer --json --chunk 5ms -- " + program.toStdString() + GetParam().name + " 100");
+    EXPECT_EQ(exitCodeOfProgram(run), 0) << run.err;
+    EXPECT_FALSE(run.json()["watch"]["steered"]["kernels"].toArray().empty());
+}
+
 INSTANTIATE_TEST_SUITE_P(OnStandIns, SteeredProgram, testing::ValuesIn(steeredCases()));
 
 TEST_F(Steered, AProgramThatResetsTheGpuCompletes) {
@@ -222,6 +233,10 @@ TEST_F(Steered, APartThatFailsToLaunchLosesNoBlockAndGivesNoError) {
 TEST_F(Steered, ALaunchIsHeldWhereAQueryCannotBeAnswered) {
     qputenv("STAND_IN_CUPTI", "keeps-results");
     expectRightSteering(kProgram, {"queried", "paint"}, "1us");
+}
+
+TEST_F(Steered, ALoopOfQueriesEndsWhileTheProgramExits) {
+    EXPECT_EQ(exitCodeOfProgram(steered("--chunk 10ms", "queried-at-exit")), 0);
 }
 
 TEST_F(Steered, ABlockThatOutlastsTheChunkIsPaused) {

@@ -162,6 +162,21 @@ bool queried(unsigned millis) {
     return job.isRightAfter(answer);
 }
 
+/// Steering's own thread has stopped by the time that this program asks.
+bool queriedAtExit(unsigned millis) {
+    static Job job(KERNEL(paint), dim3(kWave, millis), 1000);
+    static cudaStream_t stream = newStream();
+    std::atexit([] {
+        cudaError_t answer = cudaErrorNotReady;
+        while (answer == cudaErrorNotReady)
+            answer = cudaStreamQuery(stream);
+        if (!job.isRightAfter(answer))
+            std::_Exit(1);
+    });
+    job.launch(stream);
+    return true;
+}
+
 /// The kernel ends only once its launch has returned.
 bool releasedByLauncher(cudaStream_t stream, unsigned millis) {
     constexpr Micros kGivesUp = 20'000'000;
@@ -427,6 +442,7 @@ int main(int argc, char** argv) {
         {"own-stream", [](unsigned millis) { return ownStream(newStream(), millis); }},
         {"per-thread-stream", [](unsigned millis) { return ownStream(cudaStreamPerThread, millis); }},
         {"queried", queried},
+        {"queried-at-exit", queriedAtExit},
         {"released", [](unsigned millis) { return releasedByLauncher(newStream(), millis); }},
         {"released-per-thread", [](unsigned millis) { return releasedByLauncher(cudaStreamPerThread, millis); }},
         {"allocates-all", allocatesAll},

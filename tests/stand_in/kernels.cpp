@@ -108,7 +108,10 @@ struct KernelRun {
         std::atomic_ref(status.pausedBlocks) = progress().time > 0ns ? std::min(kWave, blocks - progress().blocks) : 0;
         std::atomic_ref(status.started) = part->number;
         const std::uint64_t budget = std::atomic_ref(status.budgetNanos);
-        return budget == ptx::kNoDeadline ? left : std::min(left, std::max(Nanos(budget), kShortestPart));
+        if (budget != ptx::kNoDeadline)
+            return std::min(left, std::max(Nanos(budget), kShortestPart));
+        std::atomic_ref(status.unbounded) = part->number;
+        return left;
     }
 
     void end(Span ran) {

@@ -145,6 +145,8 @@ __device__ void startPart(const Part& part) {
         __threadfence_system();
         const u64 budget = fresh(part.status->budgetNanos);
         const u64 firstWave = fresh(part.status->firstWave);
+        if (budget == kNoDeadline)
+            fresh(part.status->unbounded) = part.number;
         state.deadline = budget == kNoDeadline ? kNoDeadline : now() + min(budget, kLongestBudgetNanos);
         state.frontier = started + (firstWave > resuming ? firstWave - resuming : 0);
         state.starters = 0;

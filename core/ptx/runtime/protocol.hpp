@@ -21,7 +21,8 @@ struct PartStatus {
     // From the parts.
     std::uint32_t started;    ///< The number of the last part to start.
     std::uint32_t unfinished; ///< The number of the last part that left work for another.
-    // What the parts before that one had done. A part writes these before it sets `started`.
+    std::uint32_t unbounded;  ///< The number of the last part that found no deadline.
+    // What the parts before the last one had done. A part writes these before it sets `started`.
     std::uint64_t finishedBlocks;
     std::uint64_t pausedBlocks;
 };

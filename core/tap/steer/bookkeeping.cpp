@@ -79,7 +79,10 @@ void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data) {
     case Bookkeeping::LoadLibrary: {
         // Every call that loads from memory begins with the same two parameters.
         const auto& load = *static_cast<const cuModuleLoadData_params*>(data.functionParams);
-        noteLoaded(*load.module, role.bookkeeping == Bookkeeping::LoadLibrary, load.image);
+        CUcontext context = role.bookkeeping == Bookkeeping::LoadModule ? data.context : nullptr;
+        if (const Lock lock = steeredProcess().lock(); context != nullptr)
+            steeredProcess().context(context); // Only a known context is seen to end.
+        noteLoaded(*load.module, context, load.image);
         break;
     }
     case Bookkeeping::Unload: forgetCode(firstParameter<const void*>(data)); break;

@@ -96,9 +96,10 @@ constexpr std::array kNamedRoles{
 
 /// Any other call with one of these in its name waits for all pausable launches. That includes those that a later CUDA
 /// adds, whose parameters are not known.
-constexpr std::array<std::string_view, 17> kTouchingWords{
-    "Async",   "Launch", "Free",        "Destroy",  "Unload",      "Unmap",     "Unregister", "Release",   "Reset",
-    "Disable", "Detach", "Synchronize", "SetLimit", "RecordEvent", "WaitEvent", "SetAccess",  "Checkpoint"};
+constexpr std::array<std::string_view, 19> kTouchingWords{
+    "Async",     "Launch",    "Free",       "Destroy", "Unload",      "Unmap",    "Unregister",
+    "Release",   "Reset",     "Disable",    "Detach",  "Synchronize", "SetLimit", "RecordEvent",
+    "WaitEvent", "SetAccess", "Checkpoint", "Close",   "Unbind"};
 
 std::optional<CallKind> kindFor(std::string_view name, TapCall call) {
     switch (call) {

@@ -10,7 +10,7 @@ namespace {
 
 struct Loads {
     std::mutex mutex;
-    std::map<const void*, std::shared_ptr<LoadedPtx>> modules;
+    std::map<const void*, std::pair<std::shared_ptr<LoadedPtx>, CUcontext>> modules;
     std::map<const void*, std::shared_ptr<LoadedPtx>> libraries;
 };
 
@@ -56,14 +56,22 @@ const LoadedPtx::Parsed* LoadedPtx::sourceOf(CUfunction function) {
     return entry->second ? &*entry->second : nullptr;
 }
 
-void noteLoaded(const void* handle, bool isLibrary, const void* image) {
+void noteLoaded(const void* handle, CUcontext context, const void* image) {
     noteUnloaded(handle);
     ShippedPtx shipped(imageAt(image));
     if (shipped.empty())
         return;
     auto ptx = std::make_shared<LoadedPtx>(std::move(shipped), isCalledByNvidiasLibrary());
     const std::scoped_lock lock(loads().mutex);
-    (isLibrary ? loads().libraries : loads().modules)[handle] = std::move(ptx);
+    if (context != nullptr)
+        loads().modules[handle] = {std::move(ptx), context};
+    else
+        loads().libraries[handle] = std::move(ptx);
+}
+
+void forgetModulesIn(CUcontext context) {
+    const std::scoped_lock lock(loads().mutex);
+    std::erase_if(loads().modules, [&](const auto& module) { return module.second.second == context; });
 }
 
 void noteUnloaded(const void* handle) {
@@ -81,7 +89,7 @@ FoundKernel findKernel(CUfunction launched, const char* name) {
         return {};
     std::unique_lock lock(loads().mutex);
     if (const auto module = loads().modules.find(found.module); module != loads().modules.end())
-        return {found.function, found.module, module->second, module->first};
+        return {found.function, found.module, module->second.first, module->first};
     // Older drivers cannot say which library a kernel is from, and several may have one of its name.
     const auto libraries = loads().libraries;
     lock.unlock();

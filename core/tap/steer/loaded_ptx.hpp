@@ -33,8 +33,10 @@ private:
     std::map<std::pair<unsigned, unsigned>, std::optional<Parsed>> parsed_; ///< By card and virtual architecture.
 };
 
-/// After the call that loaded it, on the same thread. `handle` is a module's or a library's.
-void noteLoaded(const void* handle, bool isLibrary, const void* image);
+/// After the call that loaded it, on the same thread. A library has no context.
+void noteLoaded(const void* handle, CUcontext context, const void* image);
+/// A context takes its modules with it, and their handles may be used again.
+void forgetModulesIn(CUcontext context);
 void noteUnloaded(const void* handle);
 
 struct FoundKernel {

@@ -128,7 +128,10 @@ scheduler::PartState PartLauncher::newestPart() {
         tellPart(*previous_, finished);
         previous_.reset();
     }
-    return {.hasStarted = true, .leavesWork = leavesWork, .finishedBlocks = finished};
+    return {.hasStarted = true,
+            .leavesWork = leavesWork,
+            .hasNoDeadline = shared(status_->unbounded) == memory_.lastPart,
+            .finishedBlocks = finished};
 }
 
 void PartLauncher::setBudget(std::optional<Nanos> budget) {

@@ -46,12 +46,15 @@ void answerQuery(CallKind kind, const CUpti_CallbackData& data, const TapEnter& 
     CUresult& result = resultOf(data);
     if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY)
         return;
-    const Lock lock = steeredProcess().lock();
+    Lock lock = steeredProcess().lock();
     const bool isDone = result == CUDA_SUCCESS;
     result = CUDA_ERROR_NOT_READY; // Should the scheduler throw, the program only asks again.
-    if (!isTryingToChangeResult() &&
-        steeredProcess().scheduler.answerQuery(callFor(kind, call, data.context), isDone, monotonicNow()))
+    if (isTryingToChangeResult())
+        return;
+    if (steeredProcess().scheduler.answerQuery(callFor(kind, call, data.context), isDone, monotonicNow()))
         result = CUDA_SUCCESS;
+    else if (!partThreadIsRunning()) // The program is exiting, and may be in a loop of queries.
+        launchDueParts(lock, 0);
 }
 
 } // namespace

@@ -111,11 +111,7 @@ void SteeredCall::describeLaunch(Lock& lock, const CUpti_CallbackData& data) {
     call_.work = {reinterpret_cast<std::uintptr_t>(launch.asked.f), record_.amount};
     if (controlsNow().chunk == Steering::kOff || launch.asked.f == nullptr)
         return;
-    const std::optional<Obstacle> obstacle = process.driverIgnoresChanges ? Obstacle::Unproved : launch.obstacle();
-    if (obstacle) {
-        tellLeftWhole(data.symbolName, {*obstacle});
-        return;
-    }
+    // Even a launch that cannot be split needs its kernel read. If that polls, it must not start between others' parts.
     const std::shared_ptr<KernelCopy>& known = process.kernel(context_, launch.asked.f);
     call_.work.polls = known->polls();
     if (known->state() == KernelCopy::State::Refused)
@@ -131,7 +127,10 @@ void SteeredCall::describeLaunch(Lock& lock, const CUpti_CallbackData& data) {
         });
         call_.work.polls = kernel.polls();
     }
-    if (!kernel.exists())
+    const std::optional<Obstacle> obstacle = process.driverIgnoresChanges ? Obstacle::Unproved : launch.obstacle();
+    if (obstacle)
+        tellLeftWhole(data.symbolName, {*obstacle});
+    if (obstacle || !kernel.exists())
         return;
     const ParameterPlaces all(kernel.copy().parameters);
     call_.work.hasCopy = launch.hasArguments(all.first(all.size() - 1));
@@ -289,7 +288,10 @@ void SteeredCall::end(CUresult& result) {
 }
 
 void SteeredCall::holdUntilLastPart(CUresult& result) const {
-    if (!isPart_ || !(call_.stream.thread != 0 || !resultsCanBeChanged() || isLaunchBlocking() || hasOptix()))
+    if (!isPart_)
+        return;
+    const bool canGoOnAlone = call_.stream.thread == 0 && partThreadIsRunning() && resultsCanBeChanged();
+    if (canGoOnAlone && !isLaunchBlocking() && !hasOptix())
         return;
     afterTurn(CallKind::OtherInStream, record_, context_, [](Lock&) {});
     if (const OwnCalls own; isLaunchBlocking())

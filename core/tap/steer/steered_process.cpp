@@ -28,6 +28,7 @@ void SteeredProcess::forgetContexts(const std::function<bool(const Context&)>& i
         if (!isGone(entry.second))
             return false;
         forgetCapturesIn(entry.first);
+        forgetModulesIn(entry.first);
         scheduler.forgetContext(reinterpret_cast<std::uintptr_t>(entry.first), monotonicNow());
         std::erase_if(kernels_, [&](const auto& kernel) { return kernel.first.context == entry.first; });
         return true;

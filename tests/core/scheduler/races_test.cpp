@@ -1,0 +1,70 @@
+// Moments too brief for the random programs of tests/properties to meet.
+
+#include "core/scheduler/scheduler.hpp"
+
+#include <gtest/gtest.h>
+
+namespace qs::scheduler {
+namespace {
+
+/// A GPU that says what the test has set.
+class SchedulerRace : public testing::Test, public Gpu {
+protected:
+    SchedulerRace() { scheduler.setLimits({.chunk = 10ms, .watchdog = 2s, .longestBudget = 1s, .queueSlots = 1000}); }
+
+    static Call callOf(CallKind kind, ThreadId thread) {
+        return {.kind = kind, .thread = thread, .context = 1, .stream = {7}};
+    }
+
+    void launchFirstPart() {
+        OpenCall call{callOf(CallKind::Work, 1)};
+        call.work = {.identity = 1, .hasCopy = true};
+        scheduler.arrive(call, 1s);
+        ASSERT_NE(scheduler.decide(call, 1s).launch, 0U);
+        scheduler.finish(call, CallResult::Succeeded, 0, 1s);
+        streamState = StreamState::Busy;
+    }
+
+    StreamFacts factsOfStream(const Call& call) override { return {call.context}; }
+    StreamState stateOf(StreamId /*stream*/, ContextId /*context*/) override { return streamState; }
+    bool isReached(EventHandle /*event*/) override { return true; }
+    void releaseEvent(EventHandle /*event*/, ContextId /*context*/) override {}
+    Readiness readinessFor(const Call& /*launch*/) override { return Readiness::Ready; }
+    PartState newestPartOf(LaunchId /*launch*/) override { return part; }
+    void setBudget(LaunchId /*launch*/, std::optional<Nanos> /*budget*/) override {}
+    void noteEnd(LaunchId /*launch*/, LaunchEnd end) override { ended = end; }
+    void releaseLaunch(LaunchId /*launch*/) override {}
+
+    Scheduler scheduler{*this};
+    StreamState streamState = StreamState::Idle;
+    PartState part;
+    std::optional<LaunchEnd> ended;
+};
+
+TEST_F(SchedulerRace, AHandleIsGivenOutAgainBeforeItsDestroyHasReturned) {
+    OpenCall destroy{callOf(CallKind::DestroyStream, 2)};
+    scheduler.arrive(destroy, 0s);
+    ASSERT_EQ(scheduler.decide(destroy, 0s).step, Decision::Step::Proceed);
+    launchFirstPart();
+    scheduler.finish(destroy, CallResult::Succeeded, 0, 1s);
+    EXPECT_FALSE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 1s));
+
+    part.hasStarted = true;
+    streamState = StreamState::Idle;
+    scheduler.takeDuePart(0, 2s);
+    EXPECT_EQ(ended, LaunchEnd::Finished);
+}
+
+TEST_F(SchedulerRace, APartThatFoundNoDeadlineHoldsNoCallAndStillCountsAsUnfinished) {
+    launchFirstPart();
+    part = {.hasStarted = true, .hasNoDeadline = true};
+    scheduler.takeDuePart(0, 2s);
+    EXPECT_EQ(ended, LaunchEnd::SteppedAside);
+    EXPECT_FALSE(scheduler.hasUnfinishedLaunches());
+    EXPECT_FALSE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 2s)) << "an answer from between parts";
+    streamState = StreamState::Idle;
+    EXPECT_TRUE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 3s));
+}
+
+} // namespace
+} // namespace qs::scheduler
