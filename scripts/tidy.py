@@ -29,7 +29,7 @@ USING_DECLARATION = re.compile(r"^\s*using (?!namespace)[\w:, ]+;", re.MULTILINE
 @dataclass(frozen=True)
 class Job:
     source: Path
-    flags: list[str]
+    compiler: list[str]
     inputs: set[Path]
     options: list[str]
 
@@ -60,20 +60,30 @@ def jobs_of(build: Path) -> list[Job]:
     for unit in json.loads((build / "compile_commands.json").read_text()):
         source = Path(unit["file"])
         words = shlex.split(unit["command"])
-        flags = words[1 : words.index("-o")]
+        compiler = words[: words.index("-o")]
         members = sorted(path for path in inputs[source] if path.suffix == ".cpp" and is_ours(path, build))
         if members:
-            jobs.append(Job(source, flags, inputs[source], []))
+            jobs.append(Job(source, compiler, inputs[source], []))
         for member in members:
             if member != source and USING_DECLARATION.search(member.read_text()):
-                jobs.append(Job(member, flags, inputs[source], [USING_CHECK]))
+                jobs.append(Job(member, compiler, inputs[source], [USING_CHECK]))
     return jobs
 
 
-def passes(job: Job, passed: Path) -> bool:
+def write_database(jobs: list[Job], folder: Path) -> None:
+    """Only a database can name the compiler, by which clang-tidy finds the C++ library."""
+    units = [
+        {"directory": str(folder), "file": str(job.source), "arguments": [*job.compiler, "-c", str(job.source)]}
+        for job in jobs
+    ]
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(units))
+
+
+def passes(job: Job, database: Path, passed: Path) -> bool:
     arguments = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", *job.options, *EXTRA_ARGUMENTS]
-    arguments += [str(job.source), "--", *job.flags]
-    key = hashlib.sha256(" ".join(arguments).replace(str(ROOT), "").encode())
+    arguments += ["-p", str(database), str(job.source)]
+    key = hashlib.sha256(" ".join(arguments + job.compiler).replace(str(ROOT), "").encode())
     for digest in sorted(digest_of(path) for path in job.inputs | {ROOT / ".clang-tidy"}):
         key.update(digest)
     marker = passed / key.hexdigest()
@@ -90,8 +100,10 @@ def passes(job: Job, passed: Path) -> bool:
 def main() -> int:
     build, passed = (Path(argument).resolve() for argument in sys.argv[2:4])
     passed.mkdir(parents=True, exist_ok=True)
+    jobs = jobs_of(build)
+    write_database(jobs, build / "tidy")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda job: passes(job, passed), jobs_of(build)))
+        results = list(pool.map(lambda job: passes(job, build / "tidy", passed), jobs))
     print(f"clang-tidy: {results.count(True)} of {len(results)} runs are clean")
     return 0 if results and all(results) else 1
 

@@ -55,6 +55,7 @@ void runPartThread() {
     thread.changesResults = tryChangingResult(thread.firstContext);
     Lock lock = steeredProcess().lock();
     thread.isRunning = !thread.mustStop;
+    thread.changed.notify_all();
     while (!thread.mustStop) {
         thread.isInDriver = true;
         const std::optional<Nanos> sleep = launchAndLook(lock);
@@ -89,6 +90,9 @@ void startPartThread(CUcontext context) {
         partThread().firstContext = context;
         runBeforeExit(stopPartThread);
         startThreadWithoutSignals(runPartThread);
+        // Until it runs, launches are held to their last part. Under Windows's loader lock it cannot start at all.
+        Lock lock = steeredProcess().lock();
+        partThread().changed.wait_for(lock, theTap().orders->limit, partThreadIsRunning);
     });
 }
 
