@@ -42,6 +42,8 @@ function(qs_test target)
     add_executable(${target} ${ARGN})
     # Optimising GoogleTest's macros takes longer than running them. What the tests call is optimised.
     target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+    # A batch of tests has more sections than a plain object file of Windows can hold.
+    target_compile_options(${target} PRIVATE $<$<BOOL:${MINGW}>:-Wa,-mbig-obj> $<$<BOOL:${MSVC}>:/bigobj>)
     qs_windows_resources(${target} "QueueScope tests")
     if(NOT CMAKE_CROSSCOMPILING)
         gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES ${test_properties} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")

@@ -204,8 +204,9 @@ void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call) {
     if (call.callbackSite == CUPTI_API_ENTER) {
         if (current.depth++ == 0)
             enter(what, call);
-    } else if (current.depth > 0 && --current.depth == 0) {
-        leave(what, call);
+    } else if (current.depth > 0) {
+        if (--current.depth == 0)
+            leave(what, call);
     }
 }
 

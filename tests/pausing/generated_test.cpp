@@ -96,7 +96,7 @@ private:
 
 /// Compiling takes far longer than running, so it is done on every core.
 template <class Work>
-auto inBackground(Work work) {
+auto inBackground(const Work& work) {
     static std::counting_semaphore<> cores(std::thread::hardware_concurrency());
     return std::async(std::launch::async, [work] {
         cores.acquire();

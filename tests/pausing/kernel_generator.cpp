@@ -57,14 +57,14 @@ const std::vector<std::string> kSlowAlone{
     "s.a += in.shapes[s.b % 3]->area(s.a, s.f);",
     "s.b = operations[s.a % 2](s.b, s.a % 5);",
     "s.a += recurse(s.b % 4, s.a);",
-    "{ Mixed m = stir(Mixed{(signed char)s.a, (short)s.b, s.f * s.g, s.d}, s.a % 6); s.a += m.c + m.h; s.f = m.f + "
-    "0.1f; s.d = m.d; }",
+    ("{ Mixed m = stir(Mixed{(signed char)s.a, (short)s.b, s.f * s.g, s.d}, s.a % 6); "
+     "s.a += m.c + m.h; s.f = m.f + 0.1f; s.d = m.d; }"),
     "fill(table, s.a % 5, s.b);",
     "if (rank() == $ && blockNumber() == 0) printf(\"%u %a\\n\", s.a, s.f);",
-    "if (rank() == $) if (auto* p = (volatile unsigned*)malloc(8)) { *p = s.a; s.b += spin(s.a % 5, s.b); s.a = *p + "
-    "1; free((void*)p); }",
-    "{ unsigned n = s.a % 5; if (s.b & 1) goto second#; first#: s.a += s.b; second#: s.b ^= s.a * 3; if (n-- > 0) goto "
-    "first#; }",
+    ("if (rank() == $) if (auto* p = (volatile unsigned*)malloc(8)) "
+     "{ *p = s.a; s.b += spin(s.a % 5, s.b); s.a = *p + 1; free((void*)p); }"),
+    ("{ unsigned n = s.a % 5; if (s.b & 1) goto second#; "
+     "first#: s.a += s.b; second#: s.b ^= s.a * 3; if (n-- > 0) goto first#; }"),
 };
 const std::vector<std::string> kOfWarp{
     "s.a += fromLane(s.b, $);",
@@ -83,9 +83,8 @@ const std::vector<std::string> kOfBlock{
     "s.b += __syncthreads_or(s.a % 101 == 0);",
     "__syncthreads(); s.b += sharedCount; __syncthreads();",
     "s.a += blockSum(s.b);",
-    "fetchAsync(&words[rank()], &in.words[s.a % kInputWords]); s.b += spin(s.b % 7, s.a); awaitFetches(); "
-    "__syncthreads();"
-    " s.a += words[(rank() + 5) % threads()]; __syncthreads();",
+    ("fetchAsync(&words[rank()], &in.words[s.a % kInputWords]); s.b += spin(s.b % 7, s.a); awaitFetches(); "
+     "__syncthreads(); s.a += words[(rank() + 5) % threads()]; __syncthreads();"),
 };
 
 class Generator {

@@ -148,7 +148,7 @@ private:
 
     Call callFor(Thread& thread, const ProgramStep& step) {
         const ProgramStream& stream = program_.streams[step.stream];
-        const auto context = static_cast<ContextId>(stream.context + 1);
+        const auto context = static_cast<ContextId>(stream.context) + 1;
         const bool hasEvent = step.kind == StepKind::RecordEvent || thread.made->awaitedRecord != nullptr;
         Call call{.kind = callKindOf(step.kind),
                   .thread = idOf(thread),

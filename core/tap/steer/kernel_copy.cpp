@@ -148,7 +148,9 @@ bool KernelCopy::fillLinks() {
     CUresult result = cuda().ModuleGetGlobal(&table, nullptr, module_, std::string(ptx::kLinkTable).c_str());
     for (std::size_t index = 0; index < addresses.size() && result == CUDA_SUCCESS; ++index)
         result = cuda().ModuleGetGlobal(&addresses[index], nullptr, found_.module, copy_.links[index].variable.c_str());
-    return result == CUDA_SUCCESS && OwnStream().run([&](CUstream stream) {
+    if (result != CUDA_SUCCESS)
+        return false;
+    return OwnStream().run([&](CUstream stream) {
         constexpr std::size_t kBytes = sizeof(CUdeviceptr);
         result = cuda().MemcpyHtoDAsync(table, addresses.data(), addresses.size() * kBytes, stream);
         for (std::size_t index = 0; index < addresses.size() && result == CUDA_SUCCESS; ++index)

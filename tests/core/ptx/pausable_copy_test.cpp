@@ -115,8 +115,8 @@ TEST(PausableCopy, NeverPausesWhereStateIsHiddenButDoesElsewhere) {
                                   {"mov.u32 %r1, %smid;", "%smid", 1}};
     for (const Case& each : cases) {
         const auto with = [&](const std::string& barrier) {
-            return copyOf(loopAround(kBusy, "A") + barrier + loopAround(each.hazard, "B") + barrier +
-                          loopAround(kBusy, "C"));
+            return copyOf(fmt::format("{1}{0}{2}{0}{3}", barrier, loopAround(kBusy, "A"), loopAround(each.hazard, "B"),
+                                      loopAround(kBusy, "C")));
         };
         EXPECT_EQ(checksIn(with("bar.sync 0;")), each.checks) << each.hazard;
         EXPECT_THAT(with("bar.sync 0;").unpausable, ElementsAre(Unpausable{Unpausable::Kind::HiddenState, each.what}));
