@@ -170,7 +170,8 @@ void flushGpuWork(bool last) {
     // After the last flush, Windows kills this library's thread wherever it is, and its locks stay taken.
     if (!tap.records || tap.process != tap.tracedProcess || all.stopped)
         return;
-    const std::unique_lock flushing(all.flushing, 1s);
+    // GCC 12's TSan does not see a lock that is timed by the steady clock.
+    const std::unique_lock flushing(all.flushing, std::chrono::system_clock::now() + 1s);
     if (!flushing || (last ? all.stopped.exchange(true) : all.stopped.load()))
         return;
     const Nanos before = monotonicNow();

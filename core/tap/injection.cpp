@@ -23,7 +23,8 @@ void complain(const std::string& why) {
 }
 
 std::optional<RingWriter> openRing(const char* name) try {
-    return RingWriter((new SharedMemory(name, ringBytes(kRingCapacity)))->bytes());
+    static const auto* const memory = new SharedMemory(name, ringBytes(kRingCapacity));
+    return RingWriter(memory->bytes());
 } catch (const std::exception&) {
     return std::nullopt; // QueueScope has gone. The program carries on unwatched.
 }
