@@ -9,12 +9,17 @@ namespace {
 
 using Exit = void(WINAPI*)(UINT);
 
-std::atomic<void (*)()> beforeExit = nullptr;
+struct ExitHandler {
+    void (*run)();
+    const ExitHandler* earlier;
+};
+
+std::atomic<const ExitHandler*> beforeExit = nullptr;
 Exit realExit = nullptr;
 
 void WINAPI exitAfterHandler(UINT code) {
-    if (const auto handler = beforeExit.exchange(nullptr))
-        handler();
+    for (const ExitHandler* handler = beforeExit.exchange(nullptr); handler != nullptr; handler = handler->earlier)
+        handler->run();
     realExit(code);
 }
 
@@ -64,7 +69,9 @@ void runBeforeExit(void (*handler)()) {
     if (rtlExit == nullptr || exit == nullptr)
         return;
     realExit = reinterpret_cast<Exit>(rtlExit);
-    beforeExit = handler;
+    auto* added = new ExitHandler{handler, beforeExit};
+    while (!beforeExit.compare_exchange_weak(added->earlier, added)) {
+    }
     for (HMODULE listed : moduleHandles()) {
         // This holds it, in case another thread is unloading it.
         HMODULE module = moduleHolding(listed, 0);
