@@ -51,7 +51,7 @@ public:
     virtual StreamFacts factsOfStream(const Call& call) = 0;
     virtual StreamState stateOf(StreamId stream, ContextId context) = 0;
     /// True after an error too.
-    virtual bool isReached(EventHandle event) = 0;
+    virtual bool isReached(EventHandle event, ContextId context) = 0;
     /// The scheduler has no more use for an event that it asked for.
     virtual void releaseEvent(EventHandle event, ContextId context) = 0;
 

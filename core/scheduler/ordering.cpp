@@ -17,6 +17,14 @@ bool comesAfter(const OpenCall& call, const Stream& stream) {
     }
 }
 
+/// Work whose code was not read may poll for the result of a launch in another stream. If it, or anything behind it,
+/// came between two parts, it could fill the GPU or their hardware queue, and the next part would never start. More
+/// urgent work overtakes that launch without steering too.
+bool couldStarve(const OpenCall& call, const Stream& stream) {
+    return call.meetsOpaqueWork && call.device == stream.facts.device &&
+           call.itsStream->facts.priority >= stream.facts.priority;
+}
+
 /// Such a call waits for pausable launches in all streams, even later ones. So new ones in turn wait for it.
 bool followsAllLaunches(const OpenCall& call) {
     return call.kind == CallKind::ProcessWide || call.mayStallQueue;
@@ -39,14 +47,17 @@ bool mustFollowLaunch(const OpenCall& call, const Stream& stream, Serial launch)
     // A wait that a launch has overtaken covers one part of it, and no more.
     if (onlyWaits(call.kind) && call.serial < launch)
         return false;
-    return comesAfter(call, stream) || (call.mayStallQueue && call.device == stream.facts.device);
+    return comesAfter(call, stream) || (call.mayStallQueue && call.device == stream.facts.device) ||
+           couldStarve(call, stream);
 }
 
 bool mustFollow(const OpenCall& later, const OpenCall& earlier) {
     const bool recordsEvent = later.kind == CallKind::RecordEvent || earlier.kind == CallKind::RecordEvent;
     if (recordsEvent && later.event == earlier.event)
         return true;
-    if (later.asParts && followsAllLaunches(earlier))
+    if (later.asParts && (followsAllLaunches(earlier) || couldStarve(earlier, *later.itsStream)))
+        return true;
+    if (earlier.asParts && couldStarve(later, *earlier.itsStream))
         return true;
     if (later.mayStallQueue && later.device == earlier.device && !onlyWaits(earlier.kind))
         return true;

@@ -17,6 +17,7 @@ struct OpenCall : Call {
     /// It may wait for the program, or would stand behind work that does. Streams can share a hardware queue, so any
     /// later part could be stuck behind it.
     bool mayStallQueue = false;
+    bool meetsOpaqueWork = false; ///< It is work whose code was not read, or would stand behind some.
 
     Decision::Step step = Decision::Step::Hold; ///< The last that it was told.
     bool wasDelayed = false;

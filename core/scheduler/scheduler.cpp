@@ -55,6 +55,8 @@ Decision Scheduler::decide(OpenCall& call, Nanos now) {
         delay = prepare(call, now);
     } else if (call.kind == CallKind::Work) {
         delay = findRoom(call, now);
+    } else if (call.kind == CallKind::DestroyStream) {
+        delay = awaitOpaqueWork(call, now);
     } else if (const std::optional<Nanos> time = maySleep(call, now) ? awaitedTime(call, true, now) : std::nullopt) {
         delay = {.step = Step::Sleep, .time = *time};
     }
@@ -79,8 +81,10 @@ void Scheduler::plan(OpenCall& call, Nanos now) {
     // That takes queries, so it is found out only where some other call or launch could care.
     if (!launches_.empty() || calls_.size() > 1)
         for (Stream& stream : streams_)
-            if (stream.backlog.mayWait > 0)
+            if (stream.backlog.mayWait + stream.backlog.opaque > 0)
                 streams_.refresh(stream, call.thread, now);
+    call.meetsOpaqueWork =
+        call.work.isOpaque || streams_.isBehindOpaqueWork(call.kind == CallKind::AwaitEvent ? nullptr : call.itsStream);
     const bool awaitsWaitingWork = call.kind == CallKind::AwaitEvent && streams_.anyMayWait(call.device);
     call.mayStallQueue =
         (call.forecast.mayWait && !call.asParts) || awaitsWaitingWork || streams_.isBehindWaitingWork(*call.itsStream);
@@ -241,6 +245,19 @@ std::optional<Decision> Scheduler::findRoom(const OpenCall& call, Nanos now) {
     return hasRoom(call) ? std::nullopt : std::optional(heldFor(2 * (now - oldest)));
 }
 
+/// A destroyed stream is followed by an event of ours. Behind a kernel that polls, that event could block other
+/// streams. So work whose code was not read must end first, or else counts as polling.
+std::optional<Decision> Scheduler::awaitOpaqueWork(const OpenCall& call, Nanos now) {
+    Stream& stream = *call.itsStream;
+    if (stream.backlog.opaque == 0 || stream.backlog.mayWait > 0 || !streams_.refresh(stream, call.thread, now) ||
+        stream.queued.empty())
+        return std::nullopt;
+    if (!givesUpOn(stream, call.arrivedAt, call.thread, now))
+        return heldFor(now - call.arrivedAt);
+    streams_.noteMayBeWaiting(stream);
+    return std::nullopt;
+}
+
 bool Scheduler::maySleep(const OpenCall& call, Nanos now) {
     // Should a copy not wait after all, sleeping for it behind a gate would never end.
     if (!call.maySleep || call.isOvertaken || call.mayStallQueue)
@@ -250,7 +267,7 @@ bool Scheduler::maySleep(const OpenCall& call, Nanos now) {
 }
 
 std::optional<Nanos> Scheduler::awaitedTime(const OpenCall& call, bool asks, Nanos now) {
-    bool isBusy = call.kind == CallKind::EventWait && (!asks || !gpu_.isReached(call.event));
+    bool isBusy = call.kind == CallKind::EventWait && (!asks || !gpu_.isReached(call.event, call.context));
     Nanos time{};
     for (Stream& stream : streams_) {
         const bool isAwaited = waitsFor(call, stream) || call.kind == CallKind::ProcessWide;

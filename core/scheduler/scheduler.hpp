@@ -47,6 +47,9 @@ public:
     [[nodiscard]] bool hasUnfinishedLaunches() const { return !launches_.empty(); }
     /// Code has been unloaded.
     void forgetKernels() { costs_.clear(); }
+    /// These two enclose a call that has had its turn, and may destroy the context.
+    void beginEnding(ContextId context) { streams_.beginEnding(context); }
+    void finishEnding(ContextId context) { streams_.finishEnding(context); }
     /// It has been destroyed, with all its work.
     void forgetContext(ContextId context, Nanos now);
 
@@ -61,6 +64,7 @@ private:
     std::optional<Decision> prepare(OpenCall& call, Nanos now);
     std::optional<Decision> findRoom(const OpenCall& call, Nanos now);
     bool hasRoom(const OpenCall& call);
+    std::optional<Decision> awaitOpaqueWork(const OpenCall& call, Nanos now);
     bool maySleep(const OpenCall& call, Nanos now);
     /// Empty once it has ended.
     std::optional<Nanos> awaitedTime(const OpenCall& call, bool asks, Nanos now);

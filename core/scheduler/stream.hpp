@@ -25,6 +25,7 @@ struct Backlog {
     Nanos time{};
     int slots = 0;
     int mayWait = 0;
+    int opaque = 0;
     int awaitedEvents = 0;
 
     /// `sign` is 1 or -1.
@@ -33,6 +34,7 @@ struct Backlog {
         time += work.forecast.mayWait ? 0ns : sign * work.forecast.time.value_or(0ns);
         slots += sign * static_cast<int>(work.forecast.slots);
         mayWait += work.forecast.mayWait ? sign : 0;
+        opaque += work.forecast.isOpaque ? sign : 0;
         awaitedEvents += work.kind == CallKind::AwaitEvent ? sign : 0;
     }
 };

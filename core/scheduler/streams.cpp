@@ -39,8 +39,7 @@ void Streams::dropUnused() {
 void Streams::add(Stream& stream, Queued work, Nanos partsTime) {
     work.othersTime = total_.time - stream.backlog.time + partsTime;
     stream.queued.push_back(work);
-    for (Backlog* backlog : {&stream.backlog, &stream.behindOwnEvents, &total_})
-        backlog->add(work, 1);
+    count(stream, work, 1);
 }
 
 void Streams::addOwnEvent(Stream& stream, EventPosition position) {
@@ -54,13 +53,15 @@ void Streams::addOwnEvent(Stream& stream, EventPosition position) {
 StreamState Streams::query(const Stream& stream, ThreadId thread) {
     const auto hasOpenCall = [&](const Stream& other) { return other.openCalls > 0 && areOrdered(stream, other); };
     const bool isInUse = stream.facts.isLegacy ? std::ranges::any_of(all_, hasOpenCall) : hasOpenCall(stream);
-    const bool isReachable = !stream.isDestroyed && (stream.id.thread == 0 || stream.id.thread == thread);
+    const bool isReachable =
+        !stream.isDestroyed && !mayBeEnding(stream) && (stream.id.thread == 0 || stream.id.thread == thread);
     return isReachable && !isInUse ? gpu_.stateOf(stream.id, stream.facts.context) : StreamState::Unknown;
 }
 
 bool Streams::followOwnEvents(Stream& stream, Nanos now) {
     Serial reached = 0;
-    for (; !stream.ownEvents.empty() && gpu_.isReached(stream.ownEvents.front().event); stream.ownEvents.pop_front()) {
+    const auto oldestIsReached = [&] { return gpu_.isReached(stream.ownEvents.front().event, stream.facts.context); };
+    for (; !stream.ownEvents.empty() && !mayBeEnding(stream) && oldestIsReached(); stream.ownEvents.pop_front()) {
         reached = std::max(reached, stream.ownEvents.front().after);
         gpu_.releaseEvent(stream.ownEvents.front().event, stream.facts.context);
     }
@@ -98,6 +99,21 @@ void Streams::noteEnded(Stream& stream, Serial upTo, Nanos now) {
     remove(stream, upTo, now);
 }
 
+void Streams::noteMayBeWaiting(Stream& stream) {
+    for (Queued& work : stream.queued) {
+        count(stream, work, -1);
+        work.forecast.mayWait = true;
+        count(stream, work, 1);
+    }
+}
+
+void Streams::count(Stream& stream, const Queued& work, int sign) {
+    stream.backlog.add(work, sign);
+    total_.add(work, sign);
+    if (work.serial > stream.lastOwnEvent)
+        stream.behindOwnEvents.add(work, sign);
+}
+
 /// The first `ended` of the queue have ended. Their forecasts are scaled together, so that the sum fits what was seen.
 void Streams::learn(const Stream& stream, std::size_t ended, Nanos now) {
     const auto first = stream.queued.begin();
@@ -133,10 +149,7 @@ void Streams::remove(Stream& stream, Serial upTo, Nanos now) {
     const bool anyMayHaveWaited = total_.mayWait > 0;
     for (; !stream.queued.empty() && stream.queued.front().serial <= upTo; stream.queued.pop_front()) {
         const Queued& work = stream.queued.front();
-        stream.backlog.add(work, -1);
-        total_.add(work, -1);
-        if (work.serial > stream.lastOwnEvent)
-            stream.behindOwnEvents.add(work, -1);
+        count(stream, work, -1);
         if (work.launch != 0)
             endedLaunches_.push_back({work.launch, now - work.since});
         stream.endSeenAt = now;
@@ -159,6 +172,13 @@ bool Streams::anyMayWait(int device) const {
 bool Streams::isBehindWaitingWork(const Stream& stream) const {
     return total_.mayWait > 0 && std::ranges::any_of(all_, [&](const Stream& other) {
                return areOrdered(stream, other) && other.backlog.mayWait + other.backlog.awaitedEvents > 0;
+           });
+}
+
+bool Streams::isBehindOpaqueWork(const Stream* stream) const {
+    return total_.opaque > 0 && std::ranges::any_of(all_, [&](const Stream& other) {
+               return stream == nullptr ||
+                      (areOrdered(*stream, other) && other.backlog.opaque + other.backlog.awaitedEvents > 0);
            });
 }
 

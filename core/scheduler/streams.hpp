@@ -4,6 +4,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 
 namespace qs::scheduler {
 
@@ -18,6 +19,9 @@ public:
     Stream& of(const Call& call);
     /// The driver may give its handle to another stream, while its work runs on.
     void noteDestroyed(Stream& stream);
+    /// While a call that may destroy the context is in the driver, its streams and events must not be touched.
+    void beginEnding(ContextId context) { endingContexts_.insert(context); }
+    void finishEnding(ContextId context) { endingContexts_.extract(context); }
     /// Forgets the streams that have no work, and that no call can name again or that a thread may have left behind.
     void dropUnused();
     [[nodiscard]] auto begin() { return all_.begin(); }
@@ -35,11 +39,15 @@ public:
     bool refresh(Stream& stream, ThreadId thread, Nanos now);
     static void noteBusy(Stream& stream, Serial upTo, Nanos now);
     void noteEnded(Stream& stream, Serial upTo, Nanos now);
+    /// All of its work may be waiting for the program.
+    void noteMayBeWaiting(Stream& stream);
 
     /// Whether any work on that GPU may be waiting for the program.
     [[nodiscard]] bool anyMayWait(int device) const;
     /// Whether new work in the stream would have to wait for such work.
     [[nodiscard]] bool isBehindWaitingWork(const Stream& stream) const;
+    /// The same for work whose code was not read. With no stream, whether there is any.
+    [[nodiscard]] bool isBehindOpaqueWork(const Stream* stream) const;
     /// When the next of its work should be seen to end, unless that is waiting for something.
     [[nodiscard]] static Nanos nextEndOf(const Stream& stream);
     [[nodiscard]] Nanos totalTime() const { return total_.time; }
@@ -52,6 +60,10 @@ public:
     std::vector<EndedLaunch> takeEndedLaunches() { return std::exchange(endedLaunches_, {}); }
 
 private:
+    [[nodiscard]] bool mayBeEnding(const Stream& stream) const {
+        return endingContexts_.contains(stream.facts.context);
+    }
+    void count(Stream& stream, const Queued& work, int sign);
     void learn(const Stream& stream, std::size_t ended, Nanos now);
     void remove(Stream& stream, Serial upTo, Nanos now);
 
@@ -59,6 +71,7 @@ private:
     WorkCosts& costs_;
     std::list<Stream> all_;
     std::map<StreamId, Stream*> byId_;
+    std::multiset<ContextId> endingContexts_;
     Backlog total_;
     Nanos waitingWorkSeenAt_{};
     std::vector<EndedLaunch> endedLaunches_;

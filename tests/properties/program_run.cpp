@@ -167,7 +167,7 @@ private:
                          std::span(thread.arguments).first(kernel.hasCopy ? 1 : 0),
                          kernel.hasCopy && steered_ != Steered::WithoutParts,
                          kernel.polls && isSeen,
-                         !kernel.hasCopy};
+                         !kernel.hasCopy && steered_ != Steered::TrustingUnreadCode};
         }
         call.kind = call.kind == CallKind::Gate && !isSeen ? CallKind::Work : call.kind;
         return call;
@@ -376,7 +376,7 @@ private:
         }
         return haveEnded(coveredBy({{StepKind::StreamWait}, &stream})) ? StreamState::Idle : StreamState::Busy;
     }
-    bool isReached(EventHandle event) override { return haveEnded(events_[event]); }
+    bool isReached(EventHandle event, ContextId /*context*/) override { return haveEnded(events_[event]); }
     void releaseEvent(EventHandle event, ContextId /*context*/) override { events_.erase(event); }
     Readiness readinessFor(const Call& launch) override {
         return loaded_.contains(launch.work.identity) ? Readiness::Ready : Readiness::NotReady;

@@ -16,6 +16,7 @@ enum class Steered {
     WithoutMemoryOfShortKernels,
     WithoutHoldingLaterCalls,
     WithoutSteppingAside,
+    TrustingUnreadCode,
     LoadingAtAnyTime,
     SleepingUnannounced
 };

@@ -8,7 +8,7 @@ namespace {
 
 using Kind = ProgramStep::Kind;
 
-enum : std::size_t { kByArgument = 1, kFilling, kByData, kWithoutCopy, kPolling, kPollingUnseen };
+enum : std::size_t { kByArgument = 1, kFilling, kByData, kWithoutCopy, kPolling, kPollingUnseen, kFillingUnseen };
 
 class ProgramWriter {
 public:
@@ -21,7 +21,8 @@ public:
                             {.showsTimeInArgument = false},
                             {.hasCopy = false},
                             {.polls = true},
-                            {.hasCopy = false}};
+                            {.hasCopy = false},
+                            {.hasCopy = false, .fillsGpu = true}};
         program_.threads.resize(below(2) == 0 ? 1 : 2 + below(2));
         isAlone_ = program_.threads.size() == 1;
         program_.waitsForItself = below(3) != 0;
@@ -87,12 +88,12 @@ private:
         add({.kind = kWaits.at(below(kWaits.size())), .stream = anyStream(), .time = 20us, .event = ownEvent()});
     }
 
-    void addWorkThatWaits(std::size_t stream, std::size_t flag) {
-        // Nothing shows that a kernel without PTX polls. docs/steer.md says where that is a limit.
-        const bool mayBeUnseen = isAlone_ && program_.hardwareQueues == program_.streams.size() && below(4) == 0;
+    void addWorkThatWaits(std::size_t stream, std::size_t flag, std::size_t ifUnseen = kPollingUnseen) {
+        // An urgent kernel without PTX is taken not to poll. docs/steer.md says so.
+        const bool mayBeUnseen = isAlone_ && program_.streams[stream].priority == 0 && below(2) == 0;
         add({.kind = below(3) == 0 ? Kind::Gate : Kind::Launch,
              .stream = stream,
-             .kernel = mayBeUnseen ? kPollingUnseen : kPolling,
+             .kernel = mayBeUnseen ? ifUnseen : kPolling,
              .awaitsFlag = flag});
     }
 
@@ -103,6 +104,14 @@ private:
             addWait();
         } else if (kind < 8 || !program_.waitsForItself) {
             addQueueing(stream);
+        } else if (isAlone_ && below(3) == 0) {
+            // It waits for a kernel that has started before it. Only then may it fill the GPU, and be sure to end.
+            const std::size_t flag = program_.flags++;
+            for (std::size_t each = 0; each < shared_; ++each)
+                add({.kind = Kind::DeviceWait, .stream = each});
+            add({Kind::Launch, anyStream(), kByArgument + below(2), anyTime(), 0, 0, flag});
+            add({.kind = Kind::Sleep, .time = 1ms});
+            addWorkThatWaits(stream, flag, kPollingUnseen + below(2));
         } else {
             const std::size_t flag = program_.flags++;
             addWorkThatWaits(stream, flag);

@@ -53,9 +53,10 @@ TEST(SchedulerProperties, FailWhenARuleIsTakenOut) {
              {Steered::WithoutMemoryOfShortKernels, "a short kernel did not run as it was shipped"},
              {Steered::WithoutHoldingLaterCalls, "work started before earlier work had ended"},
              {Steered::WithoutSteppingAside, "it hangs"},
+             {Steered::TrustingUnreadCode, "it hangs"},
              {Steered::LoadingAtAnyTime, "it hangs"},
              {Steered::SleepingUnannounced, "it hangs"}})
-        EXPECT_THAT(tryPrograms(steered, 0, 100).faults, testing::Contains(testing::Key(fault)))
+        EXPECT_THAT(tryPrograms(steered, 0, 1000).faults, testing::Contains(testing::Key(fault)))
             << static_cast<int>(steered);
 }
 

@@ -40,16 +40,40 @@ void makeRoomFor(std::uint64_t bytes, CUcontext handle, const TapEnter& call) {
     std::ranges::for_each(idle, &PartMemory::free);
 }
 
-/// That of the green context which this thread is destroying.
-thread_local CUcontext greenContext = nullptr;
+/// The context that this thread's call may be destroying.
+thread_local CUcontext endingContext = nullptr;
 
-void forgetContexts(const std::function<bool(const Context&)>& isGone) {
-    const Lock lock = steeredProcess().lock();
-    steeredProcess().forgetContexts(isGone);
+/// Null if the call destroys none. It wants the lock.
+CUcontext contextEndedBy(const CallRole& role, const CUpti_CallbackData& data) {
+    if (role.bookkeeping == Bookkeeping::DestroyContext)
+        return firstParameter<CUcontext>(data);
+    if (role.bookkeeping != Bookkeeping::DestroyGreenContext)
+        return steeredProcess().primaryContextOf(firstParameter<CUdevice>(data));
+    const OwnCalls own;
+    const auto convert = reinterpret_cast<PFN_cuCtxFromGreenCtx_v12040>(entryPoint("cuCtxFromGreenCtx", 12040));
+    CUcontext context = nullptr;
+    return convert != nullptr && convert(&context, firstParameter<CUgreenCtx>(data)) == CUDA_SUCCESS ? context
+                                                                                                     : nullptr;
 }
 
-void forgetPrimaryContext(CUdevice device) {
-    forgetContexts([&](const Context& context) { return context.isPrimary && context.device == device; });
+void finishEnding(const CallRole& role, const CUpti_CallbackData& data, bool succeeded) {
+    // Only the last release destroys a primary context.
+    const bool isGone = succeeded && (role.bookkeeping != Bookkeeping::ReleasePrimaryContext ||
+                                      !hasPrimaryContext(firstParameter<CUdevice>(data)));
+    CUcontext context = std::exchange(endingContext, nullptr);
+    const Lock lock = steeredProcess().lock();
+    steeredProcess().scheduler.finishEnding(reinterpret_cast<std::uintptr_t>(context));
+    if (isGone)
+        steeredProcess().forgetContext(context);
+}
+
+void noteCodeLoaded(const CallRole& role, const CUpti_CallbackData& data) {
+    // Every call that loads from memory begins with the same two parameters.
+    const auto& load = *static_cast<const cuModuleLoadData_params*>(data.functionParams);
+    CUcontext context = role.bookkeeping == Bookkeeping::LoadModule ? data.context : nullptr;
+    if (const Lock lock = steeredProcess().lock(); context != nullptr)
+        steeredProcess().context(context); // Only a known context is seen to end.
+    noteLoaded(*load.module, context, load.image);
 }
 
 void forgetCode(const void* handle) {
@@ -65,41 +89,21 @@ void forgetCode(const void* handle) {
 void keepBooksBefore(const CallRole& role, const CUpti_CallbackData& data, const TapEnter& call) {
     if (role.bookkeeping == Bookkeeping::Allocate) {
         makeRoomFor(role.bytesAllocated(data.functionParams), data.context, call);
-    } else if (role.bookkeeping == Bookkeeping::DestroyGreenContext) {
-        const OwnCalls own;
-        const auto convert = reinterpret_cast<PFN_cuCtxFromGreenCtx_v12040>(entryPoint("cuCtxFromGreenCtx", 12040));
-        if (convert == nullptr || convert(&greenContext, firstParameter<CUgreenCtx>(data)) != CUDA_SUCCESS)
-            greenContext = nullptr;
+    } else if (role.mayEndContext()) {
+        const Lock lock = steeredProcess().lock();
+        CUcontext context = contextEndedBy(role, data);
+        steeredProcess().scheduler.beginEnding(reinterpret_cast<std::uintptr_t>(context));
+        endingContext = context;
     }
 }
 
-void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data) {
-    switch (role.bookkeeping) {
-    case Bookkeeping::LoadModule:
-    case Bookkeeping::LoadLibrary: {
-        // Every call that loads from memory begins with the same two parameters.
-        const auto& load = *static_cast<const cuModuleLoadData_params*>(data.functionParams);
-        CUcontext context = role.bookkeeping == Bookkeeping::LoadModule ? data.context : nullptr;
-        if (const Lock lock = steeredProcess().lock(); context != nullptr)
-            steeredProcess().context(context); // Only a known context is seen to end.
-        noteLoaded(*load.module, context, load.image);
-        break;
-    }
-    case Bookkeeping::Unload: forgetCode(firstParameter<const void*>(data)); break;
-    case Bookkeeping::DestroyContext:
-        forgetContexts([&](const Context& context) { return context.handle == firstParameter<CUcontext>(data); });
-        break;
-    case Bookkeeping::DestroyGreenContext:
-        forgetContexts([](const Context& context) { return context.handle == greenContext; });
-        break;
-    case Bookkeeping::ResetPrimaryContext: forgetPrimaryContext(firstParameter<CUdevice>(data)); break;
-    case Bookkeeping::ReleasePrimaryContext:
-        // Only the last release destroys it.
-        if (!hasPrimaryContext(firstParameter<CUdevice>(data)))
-            forgetPrimaryContext(firstParameter<CUdevice>(data));
-        break;
-    default: break;
-    }
+void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data, bool succeeded) {
+    if (role.mayEndContext())
+        finishEnding(role, data, succeeded);
+    else if (succeeded && role.bookkeeping == Bookkeeping::Unload)
+        forgetCode(firstParameter<const void*>(data));
+    else if (succeeded && role.bookkeeping != Bookkeeping::Allocate)
+        noteCodeLoaded(role, data);
 }
 
 } // namespace qs::tap

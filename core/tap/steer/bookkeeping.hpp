@@ -7,8 +7,8 @@
 
 namespace qs::tap {
 
+/// Once the call has had its turn.
 void keepBooksBefore(const CallRole& role, const CUpti_CallbackData& data, const TapEnter& call);
-/// Only if the call has succeeded.
-void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data);
+void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data, bool succeeded);
 
 } // namespace qs::tap

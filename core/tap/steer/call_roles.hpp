@@ -14,6 +14,7 @@ enum class Bookkeeping : std::uint8_t {
     LoadLibrary,
     Unload,
     Allocate,
+    // The rest may end a context.
     DestroyContext,
     DestroyGreenContext,
     ResetPrimaryContext,
@@ -30,6 +31,7 @@ struct CallRole {
     bool namesContext = false; ///< Its first parameter is the context that it waits for, or null.
 
     [[nodiscard]] bool matters() const { return kind || bookkeeping != Bookkeeping::None; }
+    [[nodiscard]] bool mayEndContext() const { return bookkeeping >= Bookkeeping::DestroyContext; }
 };
 
 /// By a name without the ending of a per-thread default stream.

@@ -53,6 +53,7 @@ std::optional<Nanos> launchAndLook(Lock& lock) try {
 void runPartThread() {
     PartThread& thread = partThread();
     thread.changesResults = tryChangingResult(thread.firstContext);
+    cuda().CtxSetCurrent(nullptr); // The program may destroy that context.
     Lock lock = steeredProcess().lock();
     thread.isRunning = !thread.mustStop;
     thread.changed.notify_all();

@@ -67,17 +67,18 @@ bool steerBeforeRecord(const CallRole& role, const CallShape& shape, const CUpti
                        const TapEnter& call) {
     OpenSlot& slot = openSlot();
     slot.clear();
-    if (role.bookkeeping != Bookkeeping::None)
-        keepBooksBefore(role, data, call);
+    bool isPart = false;
     if (isQuery(call.call)) {
         sleepBeforeQuery(call);
     } else if (role.kind && touchesGpu(*role.kind, data, call)) {
         slot.call = new (slot.room.data()) SteeredCall(role, shape, call);
-        return slot.call->begin(data);
+        isPart = slot.call->begin(data);
     } else if (call.call == TapCall::Launch && controlsNow().chunk != Steering::kOff) {
         tellLeftWhole(data.symbolName, {Obstacle::Captured});
     }
-    return false;
+    if (role.bookkeeping != Bookkeeping::None)
+        keepBooksBefore(role, data, call);
+    return isPart;
 }
 
 void steerAfterRecord() {
@@ -90,8 +91,8 @@ void steerBeforeReturnIsRecorded(const CallRole& role, const CUpti_CallbackData&
         open->end(resultOf(data));
     else if (isQuery(call.call))
         answerQuery(role.kind.value(), data, call);
-    if (role.bookkeeping != Bookkeeping::None && resultOf(data) == CUDA_SUCCESS)
-        keepBooksAfter(role, data);
+    if (role.bookkeeping != Bookkeeping::None)
+        keepBooksAfter(role, data, resultOf(data) == CUDA_SUCCESS);
 }
 
 void steerAfterReturnIsRecorded(const CUpti_CallbackData& data) {

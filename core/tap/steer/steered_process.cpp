@@ -18,21 +18,25 @@ Context* SteeredProcess::findContext(CUcontext handle) {
     return found != contexts_.end() ? &found->second : nullptr;
 }
 
+CUcontext SteeredProcess::primaryContextOf(CUdevice device) const {
+    const auto found = std::ranges::find_if(
+        contexts_, [&](const auto& entry) { return entry.second.isPrimary && entry.second.device == device; });
+    return found != contexts_.end() ? found->first : nullptr;
+}
+
 const std::shared_ptr<KernelCopy>& SteeredProcess::kernel(CUcontext context, CUfunction launched) {
     std::shared_ptr<KernelCopy>& kernel = kernels_[{context, launched}];
     return kernel ? kernel : kernel = std::make_shared<KernelCopy>(context, launched);
 }
 
-void SteeredProcess::forgetContexts(const std::function<bool(const Context&)>& isGone) {
-    std::erase_if(contexts_, [&](const auto& entry) {
-        if (!isGone(entry.second))
-            return false;
-        forgetCapturesIn(entry.first);
-        forgetModulesIn(entry.first);
-        scheduler.forgetContext(reinterpret_cast<std::uintptr_t>(entry.first), monotonicNow());
-        std::erase_if(kernels_, [&](const auto& kernel) { return kernel.first.context == entry.first; });
-        return true;
-    });
+void SteeredProcess::forgetContext(CUcontext handle) {
+    if (!contexts_.contains(handle))
+        return;
+    forgetCapturesIn(handle);
+    forgetModulesIn(handle);
+    scheduler.forgetContext(reinterpret_cast<std::uintptr_t>(handle), monotonicNow());
+    std::erase_if(kernels_, [&](const auto& kernel) { return kernel.first.context == handle; });
+    contexts_.erase(handle);
 }
 
 std::vector<std::shared_ptr<KernelCopy>> SteeredProcess::forgetKernels(const void* loadedAs) {
@@ -81,8 +85,8 @@ scheduler::StreamState SteeredProcess::stateOf(scheduler::StreamId stream, sched
     }
 }
 
-bool SteeredProcess::isReached(scheduler::EventHandle event) {
-    const OwnCalls own;
+bool SteeredProcess::isReached(scheduler::EventHandle event, scheduler::ContextId context) {
+    const OwnCallsIn own(reinterpret_cast<CUcontext>(context));
     return cuda().EventQuery(reinterpret_cast<CUevent>(event)) != CUDA_ERROR_NOT_READY;
 }
 

@@ -26,20 +26,22 @@ public:
     Context& context(CUcontext handle);
     /// Null if steering has not met it, or has forgotten it.
     Context* findContext(CUcontext handle);
+    /// Null in the same cases.
+    [[nodiscard]] CUcontext primaryContextOf(CUdevice device) const;
     const std::shared_ptr<KernelCopy>& kernel(CUcontext context, CUfunction launched);
 
     /// Takes memory for the launch that the scheduler has just allowed. Null if its parts cannot be launched after all.
     PartLauncher* beginLaunch(LaunchingCall& call);
     PartLauncher& launcherOf(scheduler::LaunchId launch) { return launchers_.at(launch); }
 
-    /// After they have been destroyed.
-    void forgetContexts(const std::function<bool(const Context&)>& isGone);
+    /// After it has been destroyed.
+    void forgetContext(CUcontext handle);
     /// After a module or library has been unloaded. Gives the kernels whose copies are to be unloaded too.
     std::vector<std::shared_ptr<KernelCopy>> forgetKernels(const void* loadedAs);
 
     scheduler::StreamFacts factsOfStream(const scheduler::Call& call) override;
     scheduler::StreamState stateOf(scheduler::StreamId stream, scheduler::ContextId context) override;
-    bool isReached(scheduler::EventHandle event) override;
+    bool isReached(scheduler::EventHandle event, scheduler::ContextId context) override;
     void releaseEvent(scheduler::EventHandle event, scheduler::ContextId context) override;
     scheduler::Readiness readinessFor(const scheduler::Call& launch) override;
     scheduler::PartState newestPartOf(scheduler::LaunchId launch) override;

@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 namespace qs::scheduler {
 namespace {
 
@@ -26,8 +28,14 @@ protected:
     }
 
     StreamFacts factsOfStream(const Call& call) override { return {call.context}; }
-    StreamState stateOf(StreamId /*stream*/, ContextId /*context*/) override { return streamState; }
-    bool isReached(EventHandle /*event*/) override { return true; }
+    StreamState stateOf(StreamId /*stream*/, ContextId context) override {
+        askedAbout.insert(context);
+        return streamState;
+    }
+    bool isReached(EventHandle /*event*/, ContextId context) override {
+        askedAbout.insert(context);
+        return true;
+    }
     void releaseEvent(EventHandle /*event*/, ContextId /*context*/) override {}
     Readiness readinessFor(const Call& /*launch*/) override { return Readiness::Ready; }
     PartState newestPartOf(LaunchId /*launch*/) override { return part; }
@@ -39,6 +47,7 @@ protected:
     StreamState streamState = StreamState::Idle;
     PartState part;
     std::optional<LaunchEnd> ended;
+    std::set<ContextId> askedAbout;
 };
 
 TEST_F(SchedulerRace, AHandleIsGivenOutAgainBeforeItsDestroyHasReturned) {
@@ -64,6 +73,27 @@ TEST_F(SchedulerRace, APartThatFoundNoDeadlineHoldsNoCallAndStillCountsAsUnfinis
     EXPECT_FALSE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 2s)) << "an answer from between parts";
     streamState = StreamState::Idle;
     EXPECT_TRUE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 3s));
+}
+
+TEST_F(SchedulerRace, NothingIsAskedOfAContextThatAnotherThreadIsDestroying) {
+    const auto makeCall = [&](Call made, EventHandle ownEvent) {
+        OpenCall call{made};
+        scheduler.arrive(call, 0s);
+        static_cast<void>(scheduler.decide(call, 0s));
+        scheduler.finish(call, CallResult::Succeeded, ownEvent, 0s);
+    };
+    const Call freeInOther{.kind = CallKind::ProcessWide, .thread = 2, .context = 2, .maySleep = true};
+    streamState = StreamState::Busy;
+    for (const EventHandle ownEvent : {0, 9}) {
+        makeCall(callOf(CallKind::Work, 1), ownEvent);
+        askedAbout.clear();
+        scheduler.beginEnding(1);
+        makeCall(freeInOther, 0);
+        EXPECT_EQ(askedAbout, std::set<ContextId>());
+        scheduler.finishEnding(1);
+        makeCall(freeInOther, 0);
+        EXPECT_EQ(askedAbout, std::set<ContextId>{1});
+    }
 }
 
 } // namespace
