@@ -101,7 +101,8 @@ file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
 qs_test(end-to-end-tests ${end_to_end_tests})
 target_link_libraries(end-to-end-tests PRIVATE qs_test_main)
 add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-steered stand-in-program examples module-fixtures)
-target_compile_definitions(end-to-end-tests PRIVATE QS_CUOBJDUMP="${nvcc_dir}/cuobjdump" QS_NVCC="${QUEUESCOPE_NVCC}")
+target_compile_definitions(end-to-end-tests PRIVATE QS_CUOBJDUMP="${nvcc_dir}/cuobjdump" QS_NVCC="${QUEUESCOPE_NVCC}"
+    QS_PACER_HEADERS="${PROJECT_SOURCE_DIR}/core/pacer/include")
 
 add_subdirectory(gpu)
 add_subdirectory(pausing)

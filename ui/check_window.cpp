@@ -5,7 +5,7 @@
 #include "core/jobs/check/kit.hpp"
 #include "core/jobs/check/shortcut.hpp"
 #include "core/model/device/device_id.hpp"
-#include "core/report/report_text.hpp"
+#include "core/report/recording_text.hpp"
 #include "ui/widgets/text_dialog.hpp"
 
 #include <QApplication>

@@ -8,6 +8,7 @@
 #include "ui/main_window.hpp"
 #include "ui/run_files.hpp"
 
+#include <QDir>
 #include <QDragEnterEvent>
 #include <QFileInfo>
 #include <QMimeData>
@@ -93,6 +94,7 @@ void MainWindow::openFile(const QString& path) {
     const auto show = [this, path](Recording recording) {
         filePanel_->showFile(isUnsavedRun(path) ? "Unsaved run" : QFileInfo(path).fileName(), recording.mainRun().run);
         showSide(filePanel_);
+        live_->setSourceFolders({QFileInfo(path).absolutePath(), QDir::currentPath()});
         showRecording(std::move(recording), false);
         rememberFile(path);
     };

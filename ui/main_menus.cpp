@@ -60,6 +60,7 @@ void MainWindow::addMenus() {
             }),
         add(file, "exportTrace", "Export a &Trace…", {}, [this] { exportTraceFile(files_, run_); }),
         add(file, "exportCsv", "Export &CSV…", Qt::CTRL | Qt::Key_E, [this] { exportCsv(files_, run_, {}); }),
+        add(file, "exportSettings", "Export the Settin&gs Tried (CSV)…", {}, [this] { exportSettings(files_, run_); }),
         add(file, "exportExcel", "Export CSV for a S&preadsheet…", {},
             [this] { exportCsv(files_, run_, CsvDialect::forSpreadsheet()); })};
     add(file, "savePicture", "Save Charts as P&NG…", Qt::CTRL | Qt::Key_P,

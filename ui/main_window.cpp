@@ -6,6 +6,7 @@
 #include "core/model/device/device_id.hpp"
 #include "ui/charts/trade_off_view.hpp"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QScreen>
 #include <QStackedWidget>
@@ -97,6 +98,8 @@ void MainWindow::layOut() {
     right->addWidget(deviceBanner_);
     right->addWidget(notice_);
     right->addWidget(pages_, 1);
+    live_->addNotice(deviceBanner_);
+    live_->addNotice(notice_);
     auto* layout = new QHBoxLayout;
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(side_);
@@ -243,6 +246,8 @@ void MainWindow::startJob(Job job, ReportView* page) {
         return;
     }
     showSide(controls_);
+    live_->setSourceFolders(controls_->program() ? QStringList{QDir(controls_->program()->workingFolder).absolutePath()}
+                                                 : QStringList());
     showRun(session_->run(), true);
     showPage(page != nullptr ? static_cast<QWidget*>(page) : live_);
     frames_.start();

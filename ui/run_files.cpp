@@ -2,6 +2,7 @@
 
 #include "core/capture/session/unsaved_runs.hpp"
 #include "core/report/html_report.hpp"
+#include "core/report/settings_csv.hpp"
 #include "core/report/trace_json.hpp"
 #include "core/store/files/recording_copy.hpp"
 
@@ -43,6 +44,15 @@ void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDia
     if (!path.isEmpty())
         files.write(path, [run, path, dialect](const ExportProgress& progress) {
             exportLaunchCsv(run->unlocked(), path, true, dialect, progress);
+        });
+}
+
+void exportSettings(FileDialogs& files, const std::shared_ptr<SharedRun>& run) {
+    const QString path =
+        files.askToSave("Export the settings", {"CSV files", "csv"}, suggestedName(run->unlocked()) + "-settings");
+    if (!path.isEmpty())
+        files.write(path, [run, path](const ExportProgress&) {
+            writeWholeFile(path, settingsCsv(run->outline().run, {}), true);
         });
 }
 

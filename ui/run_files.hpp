@@ -15,6 +15,7 @@ inline constexpr FileKind kRecordingsAndTraces{"Recordings and traces", "qscope"
 /// The run then reads its launches from the new file.
 void saveRecording(FileDialogs& files, const std::shared_ptr<SharedRun>& run, const std::function<void()>& saved);
 void exportCsv(FileDialogs& files, const std::shared_ptr<SharedRun>& run, CsvDialect dialect);
+void exportSettings(FileDialogs& files, const std::shared_ptr<SharedRun>& run);
 void exportHtml(FileDialogs& files, const std::shared_ptr<SharedRun>& run, const WhatIf& whatIf);
 void exportTraceFile(FileDialogs& files, const std::shared_ptr<SharedRun>& run);
 void savePicture(FileDialogs& files, const QImage& picture);

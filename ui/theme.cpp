@@ -18,7 +18,7 @@ constexpr Theme kLight{false,
                        {0x1f, 0x66, 0xd0},
                        {0x80, 0x4d, 0xc8},
                        {0xc2, 0x5e, 0x0a},
-                       {0x0b, 0x87, 0x7d},
+                       {0x06, 0x82, 0xa8},
                        {0x55, 0x62, 0x74},
                        {0x1a, 0x7f, 0x45},
                        {0xb0, 0x72, 0x00},
@@ -33,7 +33,7 @@ constexpr Theme kDark{true,
                       {0x62, 0xa4, 0xff},
                       {0xb4, 0x8c, 0xf5},
                       {0xf5, 0xa0, 0x4c},
-                      {0x3c, 0xcf, 0xbf},
+                      {0x4c, 0xc8, 0xf0},
                       {0xb0, 0xbb, 0xca},
                       {0x4c, 0xc9, 0x7f},
                       {0xe8, 0xb3, 0x3c},
@@ -93,8 +93,11 @@ QColor Theme::tint(const QColor& colour, int percent) const {
 
 QColor Theme::ofName(std::uint32_t index) const {
     constexpr double kGoldenTurn = 0.381966;
-    const double hue = std::fmod(gpu.hueF() + kGoldenTurn * index, 1);
-    const double lightness = (dark ? 0.64 : 0.43) + (index % 3 == 2 ? 0.08 : 0);
+    // From cyan through blue to magenta. Red and green mean risk, and amber a warning.
+    constexpr double kFirstHue = 0.52;
+    constexpr double kHues = 0.34;
+    const double hue = kFirstHue + kHues * std::fmod(0.25 + kGoldenTurn * index, 1);
+    const double lightness = (dark ? 0.58 : 0.38) + 0.09 * (index % 3);
     return QColor::fromHslF(static_cast<float>(hue), 0.62F, static_cast<float>(lightness)).toRgb();
 }
 

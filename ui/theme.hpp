@@ -18,7 +18,7 @@ struct Theme {
 
     /// A pale form of `colour`, to put text on.
     [[nodiscard]] QColor tint(const QColor& colour, int percent = 12) const;
-    /// That of the kernel or range with this index among the names. Neighbours are far apart.
+    /// That of the kernel or range with this index among the names. Neighbours are far apart, and none is red or green.
     [[nodiscard]] QColor ofName(std::uint32_t index) const;
     static QColor textOn(const QColor& background);
 };

@@ -31,6 +31,8 @@ struct Arguments {
     bool json = false;
     bool excel = false;
     bool launchRows = false;
+    bool settingRows = false;
+    bool details = false;
     bool allowWatch = false;
     bool shortcut = false;
     bool noRecord = false;

@@ -29,8 +29,13 @@ FailOn::FailOn(const std::vector<std::string>& typed) {
     }
 }
 
-bool FailOn::isMetBy(const Judgement& judgement, const std::vector<Finding>& findings) const {
-    std::set<std::string_view> met{nameOf(judgement.verdict)};
+bool FailOn::isMetBy(const std::vector<Judgement>& judgements, const std::vector<Finding>& findings) const {
+    std::set<std::string_view> met;
+    for (const Judgement& judgement : judgements) {
+        met.insert(nameOf(std::max(judgement.verdict, judgement.forWindows)));
+        if (judgement.verdict != Verdict::Safe)
+            met.insert(nameOf(judgement.verdict));
+    }
     for (const Finding& finding : findings)
         met.insert(finding.id);
     std::erase_if(met, [&](std::string_view name) { return !names_.contains(name); });

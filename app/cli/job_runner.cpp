@@ -7,7 +7,7 @@
 #include "core/capture/watch/watch.hpp"
 #include "core/model/settings/setting_rules.hpp"
 #include "core/model/settings/setting_table.hpp"
-#include "core/report/report_text.hpp"
+#include "core/report/recording_text.hpp"
 #include "core/report/run_json.hpp"
 
 #include <QDir>
@@ -42,7 +42,7 @@ ExitCode exitCodeOf(const Arguments& arguments, const Recording& recording, bool
     if (interrupted() && ending.outcome == Outcome::Stopped)
         return ExitCode::Interrupted;
     const Judgement judgement = recording.judgement();
-    if (FailOn(arguments.failOn).isMetBy(judgement, recording.findings()))
+    if (FailOn(arguments.failOn).isMetBy({judgement}, recording.findings()))
         return ExitCode::AtRisk;
     if (judges && judgement.verdict != Verdict::Safe)
         return judgement.verdict == Verdict::AtRisk ? ExitCode::AtRisk : ExitCode::CannotTell;
@@ -110,7 +110,7 @@ ExitCode carryOut(const Arguments& arguments, Job job, const JobStyle& style) {
         printNote("The recording was kept as " + QDir::toNativeSeparators(path).toStdString());
     // With bad input there is nothing to report on.
     if (!problem || !recording.reports.empty() || worthKeeping) {
-        const std::string text = recordingText(recording, false);
+        const std::string text = recordingText(recording, arguments.details);
         if (style.keepOut && !arguments.json)
             std::cerr << text;
         report(arguments, recordingJson(recording), style.keepOut ? "" : text,

@@ -124,7 +124,8 @@ private:
                 "Take the settings that are not given from such a file.");
         CLI::Option* noRecord = steer.add_flag("--no-record", arguments_.noRecord,
                                                "Record and judge nothing, and exit as the program does.");
-        for (const char* other : {"--output", "--csv", "--json", "--json-out", "--fail-on", "--slower", "--range"})
+        for (const char* other :
+             {"--output", "--csv", "--details", "--json", "--json-out", "--fail-on", "--slower", "--range"})
             noRecord->excludes(other);
     }
 
@@ -144,8 +145,9 @@ private:
     }
 
     void addRecordingCommands() {
-        CLI::App& show = command("show", "Print all that a recording says. Needs no GPU.", showCommand);
+        CLI::App& show = command("show", "Print a recording's verdict and findings. Needs no GPU.", showCommand);
         addWords(show, "file", "A recording, or a trace from Nsight Systems or PyTorch.", 1);
+        addDetails(show);
         addJson(show);
         addFailOn(show);
         addWhatIfs(show);
@@ -161,10 +163,15 @@ private:
 
         CLI::App& exporter = command("export", "Write a recording as CSV, a trace or an HTML report.", exportCommand);
         addWords(exporter, "file", "A recording, or a trace from Nsight Systems or PyTorch.", 1);
+        CLI::Option* csv = addCsv(exporter);
         exporter
             .add_flag("--launches", arguments_.launchRows,
                       "For an experiment, Tune or a check, write launches instead of its tables.")
-            ->needs(addCsv(exporter));
+            ->needs(csv);
+        exporter
+            .add_flag("--settings", arguments_.settingRows, "Write one row for each setting that was tried instead.")
+            ->needs(csv)
+            ->excludes("--launches");
         addText(exporter, "--trace", arguments_.trace, "FILE", "Write Chrome trace JSON, which Perfetto opens.");
         addText(exporter, "--html", arguments_.html, "FILE", "Write one self-contained page.");
         addFailOn(exporter);
@@ -174,6 +181,7 @@ private:
             command("import", "Keep a trace from Nsight Systems or PyTorch as a recording.", importCommand);
         addWords(importer, "file", "An .sqlite export or an .nsys-rep, or a .json or .json.gz trace.", 1);
         addText(importer, "-o,--output", arguments_.output, "FILE.qscope", "The recording to write.")->required();
+        addDetails(importer);
         addJson(importer);
         addFailOn(importer);
     }
@@ -184,6 +192,7 @@ private:
         addDevice(added);
         addText(added, "-o,--output", arguments_.output, "FILE.qscope", "Keep the recording.");
         addCsv(added);
+        addDetails(added);
         addJson(added);
         addFailOn(added);
         return added;
@@ -216,7 +225,8 @@ private:
 
     void addFailOn(CLI::App& to) {
         to.add_option("--fail-on", arguments_.failOn,
-                      "Exit with code 1 on any of these verdicts and findings, such as at-risk,cannot-tell,queue-full.")
+                      "Exit with code 1 on any of these verdicts and findings, such as at-risk,cannot-tell,queue-full. "
+                      "The verdict under Windows counts too.")
             ->allow_extra_args(false)
             ->type_name("LIST");
     }
@@ -229,6 +239,10 @@ private:
 
     void addRange(CLI::App& to) {
         addText(to, "--range", arguments_.range, "NAME", "Also give the figures of the NVTX range of this name.");
+    }
+
+    void addDetails(CLI::App& to) {
+        to.add_flag("--details", arguments_.details, "Also print the code of every cure, and all figures and kernels.");
     }
 
     void addJson(CLI::App& to) {
@@ -275,6 +289,7 @@ private:
 int main(int argc, char** argv) {
     using namespace qs;
     reserveStandardStreams();
+    surviveBrokenPipes();
     const QCoreApplication application(argc, argv);
     useUtf8Console();
     cli::catchInterrupts();

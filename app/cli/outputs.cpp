@@ -4,6 +4,7 @@
 #include "core/jobs/check/plan.hpp"
 #include "core/report/html_report.hpp"
 #include "core/report/report_text.hpp"
+#include "core/report/settings_csv.hpp"
 #include "core/report/trace_json.hpp"
 #include "core/store/files/writer_lock.hpp"
 
@@ -75,7 +76,6 @@ void checkOutputs(const Arguments& arguments) {
 
 void report(const Arguments& arguments, const std::string& json, const std::string& text,
             const std::function<void()>& exportFiles) {
-    // Files come first, since a pipe that no one reads ends this process.
     doAll({[&] { arguments.jsonOut ? writeWholeFile(pathOf(arguments.jsonOut), json, arguments.force) : void(); },
            exportFiles, [&] { printResult(arguments.json ? json : text); }});
 }
@@ -94,7 +94,9 @@ void writeExports(const Arguments& arguments, const Recording& recording) {
         bar.show(share, "Exporting");
         return stoppedBefore || !interrupted();
     };
-    if (arguments.csv && !recording.reports.empty() && !arguments.launchRows) {
+    if (arguments.settingRows) {
+        writeWholeFile(pathOf(arguments.csv), settingsCsv(stored.run, dialectOf(arguments)), arguments.force);
+    } else if (arguments.csv && !recording.reports.empty() && !arguments.launchRows) {
         writeWholeFile(pathOf(arguments.csv), reportsCsv(recording.reports, dialectOf(arguments)), arguments.force);
     } else if (arguments.csv) {
         if (arguments.excel && stored.run.launches() > kSpreadsheetRows)

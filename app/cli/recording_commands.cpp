@@ -4,14 +4,16 @@
 #include "app/cli/terminal.hpp"
 #include "core/capture/import/import.hpp"
 #include "core/jobs/compare/compare.hpp"
+#include "core/report/recording_text.hpp"
 #include "core/report/report_text.hpp"
 #include "core/report/run_json.hpp"
 
 namespace qs::cli {
 namespace {
 
-ExitCode exitCodeFor(const Arguments& arguments, const Judgement& judgement, const std::vector<Finding>& findings) {
-    return FailOn(arguments.failOn).isMetBy(judgement, findings) ? ExitCode::AtRisk : ExitCode::Done;
+ExitCode exitCodeFor(const Arguments& arguments, const std::vector<Judgement>& judgements,
+                     const std::vector<Finding>& findings) {
+    return FailOn(arguments.failOn).isMetBy(judgements, findings) ? ExitCode::AtRisk : ExitCode::Done;
 }
 
 /// Calls work(progress) under a bar. Ctrl-C cancels it.
@@ -36,8 +38,8 @@ ExitCode showCommand(const Arguments& arguments) {
     Recording& recording = *opened;
     if (arguments.range)
         recording.range = figuresOfRange(recording.mainRun(), *arguments.range);
-    report(arguments, recordingJson(recording), recordingText(recording, true));
-    return exitCodeFor(arguments, recording.judgement(), recording.findings());
+    report(arguments, recordingJson(recording), recordingText(recording, arguments.details));
+    return exitCodeFor(arguments, {recording.judgement()}, recording.findings());
 }
 
 ExitCode exportCommand(const Arguments& arguments) {
@@ -45,15 +47,15 @@ ExitCode exportCommand(const Arguments& arguments) {
         throw Error("Say what to write: --csv FILE, --trace FILE or --html FILE.");
     const std::shared_ptr<Recording> recording = openNamedFile(arguments);
     writeExports(arguments, *recording);
-    return exitCodeFor(arguments, recording->judgement(), recording->findings());
+    return exitCodeFor(arguments, {recording->judgement()}, recording->findings());
 }
 
 ExitCode importCommand(const Arguments& arguments) {
     const Recording recording(whileReading([&](const ExportProgress& progress) {
         return importTrace(pathOf(arguments.words.at(0)), pathOf(arguments.output), arguments.force, progress);
     }));
-    report(arguments, recordingJson(recording), recordingText(recording, false));
-    return exitCodeFor(arguments, recording.judgement(), recording.findings());
+    report(arguments, recordingJson(recording), recordingText(recording, arguments.details));
+    return exitCodeFor(arguments, {recording.judgement()}, recording.findings());
 }
 
 ExitCode compareCommand(const Arguments& arguments) {
@@ -67,7 +69,7 @@ ExitCode compareCommand(const Arguments& arguments) {
             writeWholeFile(pathOf(arguments.csv), reportsCsv({comparison.report}, dialectOf(arguments)),
                            arguments.force);
     });
-    return exitCodeFor(arguments, comparison.worst, comparison.findings);
+    return exitCodeFor(arguments, comparison.judgements, comparison.findings);
 }
 
 } // namespace qs::cli

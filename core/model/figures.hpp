@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/timeline/launch_shape.hpp"
 #include "core/model/timeline/site.hpp"
 
 #include <algorithm>
@@ -48,6 +49,7 @@ struct KernelFigures {
     std::uint64_t fellows = 0;      ///< How many launches had that size.
     double growth = 1;              ///< How many times its cost per item rose, if it rose steadily.
     Site longestAt;
+    LaunchShape shapeOfLongest{};
 };
 
 /// A thread cannot gain by sleeping through a shorter wait.

@@ -93,6 +93,7 @@ struct JudgedWork {
 /// All that is said about safety. Words are made from it, and nothing is read back from them.
 struct Judgement : Assessment {
     std::optional<Assessment> underWindows{}; ///< Where the GPU has no watchdog.
+    Verdict forWindows = Verdict::CannotTell; ///< Under any limit that was asked about, or else that of Windows.
     std::optional<Assessment> unsteered{};    ///< What a steered program would do by itself, under a watchdog.
     std::optional<Caveat> caveat{};
     JudgedWork work{};

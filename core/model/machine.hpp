@@ -115,6 +115,7 @@ struct Conditions {
     std::optional<unsigned> pastResets;
     std::optional<unsigned> topClockMegahertz;
     std::optional<unsigned> architecture; ///< Such as 86.
+    std::optional<unsigned> multiprocessors;
     unsigned queueLaunches = kUsualQueueLaunches;
     bool timeoutMayCrash = false; ///< Windows is set to a blue screen at the first timeout, or that cannot be read.
     bool launchBlocking = false;

@@ -65,12 +65,19 @@ struct Advice {
     double verifiedPerSecond = 0;
 };
 
+/// What a kernel is written in, and launched from.
+enum class KernelLanguage { CudaCpp, CuPy, Numba, Triton };
+constexpr auto enumNames(KernelLanguage) {
+    return std::to_array<std::string_view>({"cuda", "cupy", "numba", "triton"});
+}
+
 /// How much of a kernel to launch at a time.
 struct KernelAdvice {
     std::string kernel;
     std::uint64_t blocks = 0; ///< In one launch. 0 where the blocks themselves are too long.
     Nanos time{};
     std::uint64_t loopParts = 0; ///< Then the number of launches to divide each thread's loop among.
+    KernelLanguage language = KernelLanguage::CudaCpp;
 };
 
 /// Controls under which a program has run safely.

@@ -40,7 +40,11 @@ std::vector<KernelFigures> kernelsOfRun(const Run& run) {
             const auto [place, isNew] = places.try_emplace(kernel.kernel, all.size());
             KernelFigures& sum = isNew ? all.emplace_back() : all[place->second];
             sum.kernel = kernel.kernel;
-            sum.longestAt = kernel.time.longest.value > sum.time.longest.value ? kernel.longestAt : sum.longestAt;
+            if (kernel.time.longest.value > sum.time.longest.value) {
+                sum.longestAt = kernel.longestAt;
+                sum.itemsInLongest = kernel.itemsInLongest;
+                sum.shapeOfLongest = kernel.shapeOfLongest;
+            }
             sum.time.longest.offer(kernel.time.longest.value, kernel.time.longest.at);
             sum.time.count += kernel.time.count;
             sum.time.total = std::min(sum.time.total + kernel.time.total, kTimeHorizon);

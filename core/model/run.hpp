@@ -10,6 +10,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 namespace qs {
 
@@ -22,7 +23,11 @@ struct BlockEntry {
 /// All of a segment's own waits, whether or not they ended with a launch.
 struct HostWaits {
     Tally time;
-    std::optional<Nanos> cpu;
+    std::optional<Nanos> cpu; ///< It is read just outside each wait, so it can pass their time by a little.
+
+    [[nodiscard]] std::optional<Nanos> cpuInside() const {
+        return cpu ? std::optional(std::min(*cpu, time.total)) : cpu;
+    }
 };
 
 /// Work of earlier segments that was unfinished when a segment began.
@@ -114,6 +119,8 @@ struct RunState {
     std::string gap;                ///< Why not all of the work was seen, if it was not.
     std::vector<std::string> notes; ///< What else the source has to say of its figures.
     std::optional<Told> told;
+    /// The whole paths of the files that call sites name, while a program is watched. Never stored.
+    std::set<std::string> sourceFiles;
 };
 
 /// The life of one engine or watched program: all but the blocks of events, which stay on disk.
@@ -147,7 +154,7 @@ void shareSteeringLog(Run& run);
 /// A copy without the traces, which is quick to make.
 Run outlineOf(const Run& run);
 
-/// Over all segments, the worst first. Only their times, items and sites are filled in.
+/// Over all segments, the worst first. Only their times, items, sites and shapes are filled in.
 std::vector<KernelFigures> kernelsOfRun(const Run& run);
 
 /// "the power limit, heat"

@@ -28,6 +28,7 @@ struct Coverage {
     bool liveStarts = true;   ///< A kernel's start is reported while it runs, and not only with its end.
     bool wholeRun = true;     ///< Otherwise the program may have done more, before or after.
     bool dependencies = true; ///< All that holds a stream's work back is known.
+    bool punctualCpu = false; ///< Of a program: each reading of its CPU time was taken at the time that it carries.
 };
 
 /// What a segment is about to run, once the ramp has turned its settings into a size.

@@ -82,7 +82,8 @@ std::string findingsSection(const Recording& recording) {
     const std::vector<Finding> findings = recording.findings();
     std::set<std::string_view> fixesShown;
     for (const Finding& finding : findings)
-        html += "<div class=\"keep\">" + element("p", finding.textAndWhere()) +
+        html += "<div class=\"keep\">" + element("h3", finding.title()) +
+                (finding.place.empty() ? "" : element("p", finding.place, "quiet")) + element("p", finding.text()) +
                 (!finding.fix.empty() && fixesShown.insert(finding.fix).second ? element("pre", finding.fix) : "") +
                 "</div>";
     return html + (findings.empty() ? element("p", "Nothing that needs attention.") : "");

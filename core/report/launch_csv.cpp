@@ -2,6 +2,7 @@
 
 #include "core/analysis/findings/site_words.hpp"
 #include "core/base/named_enum.hpp"
+#include "core/report/settings_csv.hpp"
 
 #include <future>
 
@@ -9,11 +10,11 @@ namespace qs {
 namespace {
 
 // Scripts rely on these. Add new columns at the end only.
-constexpr std::array kColumns{"launch",  "segment",       "stream",       "kernel",        "items",
-                              "status",  "submit_us",     "launch_us",    "queue_wait_us", "gpu_us",
-                              "wake_us", "queue_depth",   "cpu_core_pct", "sync",          "sync_every",
-                              "ahead",   "device",        "simulated",    "gpu_start_us",  "gpu_end_us",
-                              "wait_us", "guard_wait_us", "thread",       "call_site",     "range"};
+constexpr std::array kColumns{"launch",       "segment",    "stream",        "kernel",        "items",   "status",
+                              "submit_us",    "launch_us",  "queue_wait_us", "gpu_us",        "wake_us", "queue_depth",
+                              "cpu_core_pct", "sync",       "sync_every",    "ahead",         "device",  "simulated",
+                              "gpu_start_us", "gpu_end_us", "wait_us",       "guard_wait_us", "thread",  "call_site",
+                              "range",        "chunk_us"};
 
 std::optional<Nanos> lengthOf(const std::optional<Span>& span) {
     return span ? std::optional(span->length()) : std::nullopt;
@@ -25,7 +26,7 @@ public:
 
     /// Times must not go back.
     std::optional<double> at(Nanos time) {
-        while (next_ < windows_.size() && windows_[next_].window.end < time)
+        while (next_ < windows_.size() && windows_[next_].window.end <= time)
             ++next_;
         return next_ < windows_.size() && windows_[next_].window.begin <= time ? std::optional(windows_[next_].value)
                                                                                : std::nullopt;
@@ -40,12 +41,7 @@ private:
 std::string cellsSharedBy(const Run& run, const Segment& segment, CsvDialect dialect) {
     dialect.byteOrderMark = false;
     CsvWriter csv(dialect);
-    const Settings& settings = segment.plan.settings;
-    // A watched program has no such settings.
-    const bool ours = segment.plan.coverage.settings;
-    csv.text(ours ? settings.sync : "");
-    csv.text(!ours ? "" : settings.syncEvery ? std::to_string(*settings.syncEvery) : "never");
-    csv.text(ours ? std::to_string(settings.ahead) : "");
+    writeWaiting(csv, segment.plan);
     csv.text(run.machine.device.id);
     csv.text(run.machine.simulated ? "true" : "false");
     return std::move(csv.buffer());
@@ -81,6 +77,7 @@ void writeRow(CsvWriter& csv, const Run& run, std::size_t segment, const TimedLa
         csv.count(launch.site.thread);
     csv.text(launch.site.stack < callSites.size() ? std::string_view(callSites[launch.site.stack]) : "");
     csv.text(run.name(launch.site.range));
+    csv.micros(askedChunkOf(run.segments[segment].plan));
     csv.endRow();
 }
 

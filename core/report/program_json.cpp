@@ -62,12 +62,15 @@ Json kernelsJson(const Run& run, const Segment& segment, const std::vector<Kerne
     std::map<std::uint32_t, std::string> labels = kernelLabels(run, kernels);
     Json list = Json::array();
     for (const KernelFigures& kernel : kernels)
-        list.push_back({{"name", run.name(kernel.kernel)},
-                        {"label", labels[kernel.kernel]},
-                        {"launches", kernel.time.count},
-                        {"worst_us", toMicros(kernel.time.longest.value)},
-                        {"total_us", toMicros(kernel.time.total)},
-                        {"where", segment.plan.coverage.settings ? Json() : siteJson(run, kernel.longestAt)}});
+        list.push_back(
+            {{"name", run.name(kernel.kernel)},
+             {"label", labels[kernel.kernel]},
+             {"launches", kernel.time.count},
+             {"worst_us", toMicros(kernel.time.longest.value)},
+             {"total_us", toMicros(kernel.time.total)},
+             {"grid", kernel.shapeOfLongest.blocks() > 0 ? Json(kernel.shapeOfLongest.grid()) : Json()},
+             {"block", kernel.shapeOfLongest.threadsInBlock() > 0 ? Json(kernel.shapeOfLongest.block()) : Json()},
+             {"where", segment.plan.coverage.settings ? Json() : siteJson(run, kernel.longestAt)}});
     return list;
 }
 

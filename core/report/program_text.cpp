@@ -15,8 +15,8 @@ std::string kernelsText(const TextRows& table) {
     constexpr std::size_t kMostListed = 15;
     std::string text = "\n";
     for (const auto& row : std::span(table).first(std::min(table.size(), kMostListed + 1)))
-        text +=
-            printable(fmt::format("  {:>9}  {:>9}  {:>9}  {:>10}  {}", row[1], row[2], row[3], row[4], row[0])) + "\n";
+        text += wrapped(row[0] + (row[5].empty() || &row == table.data() ? "" : ", on " + row[5]),
+                        fmt::format("  {:>9}  {:>9}  {:>9}  {:>10}  ", row[1], row[2], row[3], row[4]));
     return text;
 }
 
@@ -31,21 +31,42 @@ std::vector<std::string> rowOf(const Run& run, const Segment& segment, const Cal
                         calls.cpu ? ", using " + formatDuration(*calls.cpu) + " of CPU" : "", where)};
 }
 
-/// A kernel that is short whole is of no interest here.
 void addSteeringRows(const Run& run, const Segment& segment, TextRows& rows) {
-    constexpr std::size_t kMostKernels = 10;
     const Tally& held = segment.figures.program->heldBySteering;
-    const Nanos chunk = segment.plan.settings.steering->chunk.value_or(Steering::kOff);
     rows.push_back(
-        {"Held by steering", fmt::format("{} times, {} in all", formatCount(held.count), formatDuration(held.total))});
+        {"Held by steering", fmt::format("{}, {} in all", held.count == 1 ? "once" : formatCount(held.count) + " times",
+                                         formatDuration(held.total))});
     if (run.state.steering && run.state.steering->waitsGivenUp > 0)
         rows.push_back(
             {"Holds given up", formatCount(run.state.steering->waitsGivenUp) +
                                    " in the whole run, behind work that may have been waiting for the program"});
-    const std::size_t most = rows.size() + kMostKernels;
+    std::ranges::move(steeredKernelRows(run, segment), std::back_inserter(rows));
+}
+
+} // namespace
+
+TextRows kernelTable(const Run& run, const std::vector<KernelFigures>& kernels) {
+    std::map<std::uint32_t, std::string> labels = kernelLabels(run, kernels);
+    TextRows table{{"Kernel", "Worst", "Mean", "Total", "Launches", "Size of the worst"}};
+    for (const KernelFigures& kernel : kernels)
+        table.push_back(
+            {labels[kernel.kernel], formatDuration(kernel.time.longest.value),
+             formatDuration(scaled(kernel.time.total, 1 / std::max(1.0, static_cast<double>(kernel.time.count)))),
+             formatDuration(kernel.time.total), formatCount(kernel.time.count),
+             run.state.program && kernel.itemsInLongest + kernel.shapeOfLongest.blocks() > 0
+                 ? shapeWords(kernel.shapeOfLongest, kernel.itemsInLongest)
+                 : ""});
+    return table;
+}
+
+// A kernel that is short whole is of no interest here.
+TextRows steeredKernelRows(const Run& run, const Segment& segment) {
+    constexpr std::size_t kMostRows = 10;
+    const Nanos chunk = segment.plan.settings.steering.value_or(Steering()).chunk.value_or(Steering::kOff);
+    TextRows rows;
     for (const KernelFigures& kernel : segment.figures.kernels) {
         const SteeredKernel* steered = steeredKernel(run, kernel.kernel);
-        if (steered == nullptr || chunk == Steering::kOff || rows.size() >= most ||
+        if (steered == nullptr || chunk == Steering::kOff || rows.size() >= kMostRows ||
             std::max(steered->longestWhole, kernel.time.longest.value) <= chunk)
             continue;
         const std::string label = kernelLabel(run, segment, kernel.kernel);
@@ -58,23 +79,7 @@ void addSteeringRows(const Run& run, const Segment& segment, TextRows& rows) {
         if (const ObstacleWords why = whyLong(steered, run.machine); steered->obstacle)
             rows.push_back({"Left whole", fmt::format("{}: {}. {}", label, why.reason, why.remedy)});
     }
-}
-
-} // namespace
-
-std::string figureLine(std::string_view label, std::string_view value) {
-    return fmt::format("  {:<20}{}\n", label, printable(value));
-}
-
-TextRows kernelTable(const Run& run, const std::vector<KernelFigures>& kernels) {
-    std::map<std::uint32_t, std::string> labels = kernelLabels(run, kernels);
-    TextRows table{{"Kernel", "Worst", "Mean", "Total", "Launches"}};
-    for (const KernelFigures& kernel : kernels)
-        table.push_back(
-            {labels[kernel.kernel], formatDuration(kernel.time.longest.value),
-             formatDuration(scaled(kernel.time.total, 1 / std::max(1.0, static_cast<double>(kernel.time.count)))),
-             formatDuration(kernel.time.total), formatCount(kernel.time.count)});
-    return table;
+    return rows;
 }
 
 TextRows programRows(const Run& run, const Segment& segment) {
@@ -82,9 +87,10 @@ TextRows programRows(const Run& run, const Segment& segment) {
     const HostWaits& waits = segment.waits;
     TextRows rows;
     if (waits.time.count > 0)
-        rows.push_back({"All waits", fmt::format("{}, {} in all, using {} of CPU", formatCount(waits.time.count),
-                                                 formatDuration(waits.time.total),
-                                                 waits.cpu ? formatDuration(*waits.cpu) : "an unknown amount")});
+        rows.push_back(
+            {"All waits", fmt::format("{}, {} in all, using {} of CPU", formatCount(waits.time.count),
+                                      formatDuration(waits.time.total),
+                                      waits.cpu ? formatDuration(*waits.cpuInside()) : "an unknown amount")});
     if (!segment.figures.program)
         return rows;
     const ProgramFigures& program = *segment.figures.program;
@@ -134,7 +140,7 @@ TextRows rangeRows(const RangeFigures& range) {
 }
 
 std::string rangeText(const Run& run, const RangeFigures& range) {
-    std::string text = fmt::format("\nRange \"{}\"\n", printable(range.name)) +
+    std::string text = "\n" + wrapped('"' + range.name + '"', "Range ") +
                        figureLine("Length", fmt::format("{}, in {} instances", formatDuration(range.time),
                                                         formatCount(range.instances)));
     for (const auto& row : rangeRows(range))

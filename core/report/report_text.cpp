@@ -7,38 +7,11 @@
 #include "core/base/quantity.hpp"
 #include "core/report/program_text.hpp"
 #include "core/report/run_text.hpp"
+#include "core/report/text_layout.hpp"
 
 #include <fmt/core.h>
 
 namespace qs {
-namespace {
-
-std::size_t widthOf(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
-}
-
-std::string aligned(const std::vector<std::vector<std::string>>& table) {
-    std::vector<std::size_t> widths(table.front().size());
-    for (const auto& row : table)
-        for (std::size_t column = 0; column < row.size(); ++column)
-            widths[column] = std::max(widths[column], widthOf(row[column]));
-    std::string text;
-    for (const auto& row : table) {
-        std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column)
-            line += "  " + printable(row[column]) + std::string(widths[column] - widthOf(row[column]), ' ');
-        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-    }
-    return text;
-}
-
-std::string originOf(const Run& run) {
-    if (run.segments.empty() || run.segments.front().plan.coverage.wholeRun)
-        return fmt::format("Recorded {} by QueueScope {}", run.started, run.programVersion);
-    return run.started.empty() ? "Traced" : "Traced " + run.started;
-}
-
-} // namespace
 
 std::vector<std::vector<std::string>> reportTable(const Report& report) {
     const auto anyRow = [&](auto has) { return std::ranges::any_of(report.rows, has); };
@@ -68,15 +41,22 @@ std::vector<std::vector<std::string>> reportTable(const Report& report) {
     return table;
 }
 
-std::string reportText(const Report& report) {
-    std::string text = printable(report.title) + (report.simulated ? " (SIMULATED)\n" : "\n");
-    if (!report.rows.empty())
-        text += "\n" + aligned(reportTable(report));
-    text += "\n" + printable(report.sentence) + "\n";
+std::string notesText(const Report& report) {
+    std::string text;
     for (const std::string& note : report.allNotes())
-        text += "- " + printable(note) + "\n";
+        text += wrapped(note, "- ");
+    return text;
+}
+
+std::string reportText(const Report& report) {
+    std::string text =
+        wrapped(report.title + (report.simulated ? " (SIMULATED)" : "")) + "\n" + wrapped(report.sentence);
+    if (!report.rows.empty())
+        text += "\n" + tableText(reportTable(report));
+    if (const std::string notes = notesText(report); !notes.empty())
+        text += "\n" + notes;
     const std::string code = adviceCode(report);
-    return text + (code.empty() ? "" : "\n" + code);
+    return text + (code.empty() ? "" : "\n" + indentedCode(code));
 }
 
 std::string reportsCsv(const std::vector<Report>& reports, CsvDialect dialect) {
@@ -102,35 +82,6 @@ std::string reportsCsv(const std::vector<Report>& reports, CsvDialect dialect) {
         }
     }
     return std::move(csv.buffer());
-}
-
-std::string recordingText(const Recording& recording, bool everything) {
-    const Report* answer = recording.mainReport();
-    const Machine& machine = recording.mainRun().run.machine;
-    std::string text;
-    if (answer != nullptr) {
-        const RunEnding& ending = recording.ending();
-        text = fmt::format("Device: {}\n\n{}{}", deviceTitle(machine), reportText(*answer),
-                           ending.failed() ? printable(ending.message) + "\n" : "");
-        if (!everything)
-            return recording.isAnswered() ? text + "\n" + verdictText(recording.judgement(), machine) : text;
-    }
-    for (const Report& report : recording.reports)
-        if (&report != answer)
-            text += "\n" + reportText(report);
-    for (const StoredRun& stored : recording.runs) {
-        if (everything)
-            text += fmt::format("{}{} on this PC:\n{}\n", text.empty() ? "" : "\n", printable(originOf(stored.run)),
-                                factsText(stored.run.machine));
-        text += figuresText(stored.run);
-        if (&stored == &recording.mainRun())
-            text +=
-                (recording.range ? rangeText(stored.run, *recording.range) : "") + findingsText(recording.findings());
-        text += outcomeText(stored.run);
-    }
-    if (recording.toldOtherwise && !recording.isAnswered())
-        text += printable(describe(*recording.toldOtherwise)) + "\n";
-    return text + verdictText(recording.judgement(), machine);
 }
 
 } // namespace qs

@@ -36,16 +36,15 @@ void addSetting(Json& object, const SettingSpec& spec, const Settings& settings)
 }
 
 Json metricJson(const Metric& metric, const Segment& segment) {
-    const auto inUnit = [&](Nanos time) { return metric.key.ends_with("_ms") ? toMillis(time) : toMicros(time); };
     const MetricValue value = metric.read(segment);
     if (const auto* count = std::get_if<std::uint64_t>(&value))
         return *count;
-    if (const auto* number = std::get_if<double>(&value))
-        return *number;
-    if (const auto* time = std::get_if<Nanos>(&value))
-        return inUnit(*time);
     if (const auto* spread = std::get_if<Distribution>(&value))
-        return {{"p50", inUnit(spread->p50)}, {"p99", inUnit(spread->p99)}, {"max", inUnit(spread->max)}};
+        return {{"p50", metric.inUnit(spread->p50)},
+                {"p99", metric.inUnit(spread->p99)},
+                {"max", metric.inUnit(spread->max)}};
+    if (const std::optional<double> number = metric.number(segment))
+        return *number;
     return metric.isDistribution ? Json{{"p50", nullptr}, {"p99", nullptr}, {"max", nullptr}} : Json();
 }
 
@@ -200,7 +199,7 @@ Json watchJson(const Run& run) {
         waits += segment.waits.time.count;
         waitMillis += toMillis(segment.waits.time.total);
         if (segment.waits.cpu)
-            cpuMillis = cpuMillis.value_or(0) + toMillis(*segment.waits.cpu);
+            cpuMillis = cpuMillis.value_or(0) + toMillis(*segment.waits.cpuInside());
     }
     return {{"program", run.state.program->name},
             {"exit_code", toJson(run.state.program->exitCode)},
@@ -243,11 +242,13 @@ std::string recordingJson(const Recording& recording) {
     for (const Finding& finding : recording.findings())
         object["findings"].push_back({{"id", finding.id},
                                       {"title", finding.title()},
-                                      {"text", finding.text},
+                                      {"text", finding.text()},
+                                      {"cause", finding.cause},
+                                      {"cure", finding.cure},
                                       {"segment", finding.segment},
                                       {"begin_ms", toMillis(finding.evidence.begin)},
                                       {"end_ms", toMillis(finding.evidence.end)},
-                                      {"where", finding.where.empty() ? Json() : siteJson(run, finding.site)},
+                                      {"where", finding.place.empty() ? Json() : siteJson(run, finding.site)},
                                       {"fix", finding.fix}});
     for (const Report& report : recording.reports)
         object["reports"].push_back(reportObject(report));

@@ -3,7 +3,6 @@
 #include "core/analysis/figures/metrics.hpp"
 #include "core/analysis/findings/finding.hpp"
 #include "core/analysis/verdict/verdict.hpp"
-#include "core/analysis/verdict/verdict_words.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
 #include "core/model/kernel/kernel_labels.hpp"
@@ -11,33 +10,9 @@
 #include "core/report/program_text.hpp"
 
 #include <fmt/core.h>
-#include <set>
-#include <sstream>
 
 namespace qs {
 namespace {
-
-std::string segmentText(const Run& run, std::size_t index) {
-    const Segment& segment = run.segments[index];
-    std::string text = fmt::format("\nSegment {}: {}\n", index, printable(describeSegment(segment)));
-    const auto line = [&](std::string_view label, std::string_view value) { text += figureLine(label, value); };
-    if (segment.plan.coverage.settings)
-        line("Size",
-             fmt::format("{}, predicted {} at their mean cost", formatItems(segment.plan.items, segment.plan.itemName),
-                         formatDuration(segment.plan.predicted)));
-    if (segment.plan.timing == Timing::Markers)
-        line("Timed by", "a marker kernel before and after each launch, which adds some microseconds");
-    if (!segment.endedBy(SegmentEnding::Refused)) {
-        line("Length", formatDuration(segment.span().length()));
-        for (const Metric& metric : metrics())
-            line(metric.label, metric.format(segment));
-    }
-    if (!endingNote(segment).empty())
-        line("Ended", endingNote(segment));
-    if (run.segments.size() > 1)
-        line("Verdict", nameOf(judgeSegment(run, index).verdict));
-    return segment.plan.coverage.settings ? text : text + programText(run, segment);
-}
 
 const SteeredKernel* longestSplit(const Run& run) {
     if (!run.state.steering || run.state.steering->kernels.empty() || run.segments.empty())
@@ -96,60 +71,54 @@ std::string_view endingNote(const Segment& segment) {
     return segment.endedBy(SegmentEnding::Refused) ? "refused by the guard" : "";
 }
 
+std::string segmentText(const Run& run, std::size_t index) {
+    const Segment& segment = run.segments[index];
+    std::string text = "\n" + wrapped(describeSegment(segment), fmt::format("Segment {}: ", index));
+    const auto line = [&](std::string_view label, std::string_view value) { text += figureLine(label, value); };
+    if (segment.plan.coverage.settings)
+        line("Size",
+             fmt::format("{}, predicted {} at their mean cost", formatItems(segment.plan.items, segment.plan.itemName),
+                         formatDuration(segment.plan.predicted)));
+    if (segment.plan.timing == Timing::Markers)
+        line("Timed by", "a marker kernel before and after each launch, which adds some microseconds");
+    if (!segment.endedBy(SegmentEnding::Refused)) {
+        line("Length", formatDuration(segment.span().length()));
+        for (const Metric& metric : metrics())
+            line(metric.label, metric.format(segment));
+    }
+    if (!endingNote(segment).empty())
+        line("Ended", endingNote(segment));
+    if (run.segments.size() > 1)
+        line("Verdict", nameOf(judgeSegment(run, index).verdict));
+    return segment.plan.coverage.settings ? text : text + programText(run, segment);
+}
+
 std::string figuresText(const Run& run) {
-    std::string text = fmt::format("Device: {}\n", deviceTitle(run.machine));
+    std::string text;
     for (std::size_t index = 0; index < run.segments.size(); ++index)
         text += segmentText(run, index);
     if (!run.segments.empty())
         for (const std::string& note : run.state.notes)
-            text += "  " + printable(note) + "\n";
-    return text;
-}
-
-std::string findingsText(const std::vector<Finding>& findings) {
-    std::string text;
-    std::set<std::string_view> fixesShown;
-    for (const Finding& finding : findings) {
-        text += fmt::format("\nFinding {} (segment {}, at {:.3f} s): {}\n", finding.id, finding.segment,
-                            toSeconds(std::max<Nanos>(finding.evidence.begin, 0ns)), printable(finding.text));
-        if (!finding.where.empty())
-            text += printable(finding.where) + "\n";
-        if (finding.fix.empty() || !fixesShown.insert(finding.fix).second)
-            continue;
-        text += "\n";
-        std::istringstream lines(finding.fix);
-        for (std::string line; std::getline(lines, line);)
-            text += "    " + line + "\n";
-    }
+            text += wrapped(note, "  ");
     return text;
 }
 
 std::string outcomeText(const Run& run) {
     std::string text;
     if (const auto& ending = run.state.ending)
-        text += fmt::format("\nOutcome: {}{}{}\n", nameOf(ending->outcome), ending->message.empty() ? "" : ". ",
-                            printable(ending->message));
+        text += figureLine("Outcome", fmt::format("{}{}{}", nameOf(ending->outcome),
+                                                  ending->message.empty() ? "" : ". ", ending->message));
     if (run.state.lostRecords > 0)
-        text += fmt::format("Lost records: {}\n", formatCount(run.state.lostRecords));
+        text += figureLine("Lost records", formatCount(run.state.lostRecords));
     return text;
-}
-
-std::string verdictText(const Judgement& judgement, const Machine& machine) {
-    return fmt::format("Verdict{}: {}\n", machine.simulated ? " (simulated)" : "", printable(sentenceOf(judgement)));
-}
-
-std::string runText(const Run& run) {
-    return figuresText(run) + findingsText(findingsOf(run)) + outcomeText(run) +
-           verdictText(judgeRun(run), run.machine);
 }
 
 std::string factsText(const Machine& machine) {
     std::string text;
     for (const Fact& fact : machine.facts)
-        text += printable(fact.source == FactSource::Unknown
-                              ? fmt::format("  {:<32}unknown", fact.label)
-                              : fmt::format("  {:<32}{} [{}]", fact.label, fact.value, nameOf(fact.source))) +
-                "\n";
+        text += wrapped(fact.source == FactSource::Unknown ? "unknown"
+                                                           : fmt::format("{} [{}]", fact.value, nameOf(fact.source)),
+                        fmt::format("  {:<32}", fact.label));
     return text;
 }
 

@@ -6,12 +6,10 @@
 
 namespace qs {
 
+std::string segmentText(const Run& run, std::size_t index);
+/// Of every segment.
 std::string figuresText(const Run& run);
-std::string findingsText(const std::vector<Finding>& findings);
 std::string outcomeText(const Run& run);
-std::string verdictText(const Judgement& judgement, const Machine& machine);
-/// All four, for a run by itself.
-std::string runText(const Run& run);
 std::string factsText(const Machine& machine);
 
 /// "cuda:0, NVIDIA H100", with a warning in capitals if it is simulated.

@@ -40,7 +40,11 @@ Direction directionOf(std::uint8_t copyKind) {
 
 void addDetails(const CUpti_ActivityKernel9& kernel, TapWork& work) {
     work.name = kernelNameFor(kernel.name);
-    work.size = static_cast<std::uint64_t>(kernel.gridX) * kernel.gridY * kernel.gridZ;
+    const auto extentOf = [](auto... lengths) { return LaunchShape::Extent{static_cast<std::uint32_t>(lengths)...}; };
+    work.shape = LaunchShape::of(extentOf(kernel.gridX, kernel.gridY, kernel.gridZ),
+                                 extentOf(kernel.blockX, kernel.blockY, kernel.blockZ), kernel.registersPerThread,
+                                 static_cast<std::uint32_t>(kernel.staticSharedMemory + kernel.dynamicSharedMemory));
+    work.size = work.shape.blocks();
 }
 
 void addDetails(const CUpti_ActivityMemset4& memset, TapWork& work) {

@@ -72,15 +72,19 @@ TapEnter describe(const Watched& what, const CUpti_CallbackData& call) {
                    .context = call.contextUid,
                    .thread = thisThread(),
                    .call = what.shape.call};
-    const auto blocksIn = [](const auto& grid) { return std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ; };
+    const auto noteShape = [&](const auto& launch) {
+        enter.amount = std::uint64_t{launch.gridDimX} * launch.gridDimY * launch.gridDimZ;
+        enter.shape = LaunchShape::of({launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+                                      {launch.blockDimX, launch.blockDimY, launch.blockDimZ}, 0, launch.sharedMemBytes);
+    };
     if (what.shape.hasConfig) {
         if (const CUlaunchConfig* config = parametersOf<cuLaunchKernelEx_params>(call).config) {
-            enter.amount = blocksIn(*config);
+            noteShape(*config);
             enter.stream = reinterpret_cast<std::uintptr_t>(config->hStream);
         }
     } else if (enter.call == TapCall::Launch) {
         // The cooperative launch's parameters begin in the same way.
-        enter.amount = blocksIn(parametersOf<cuLaunchKernel_params>(call));
+        noteShape(parametersOf<cuLaunchKernel_params>(call));
     } else if (enter.call == TapCall::NewStream) {
         enter.amount = parametersOf<cuStreamCreate_params>(call).Flags;
     }

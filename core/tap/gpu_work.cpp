@@ -174,14 +174,16 @@ void flushGpuWork(bool last) {
     const std::unique_lock flushing(all.flushing, std::chrono::system_clock::now() + 1s);
     if (!flushing || (last ? all.stopped.exchange(true) : all.stopped.load()))
         return;
+    // These two are read together, since the flush can block for as long as a copy of the program's does.
     const Nanos before = monotonicNow();
+    const Nanos cpu = processCpuTime().value_or(-1ns);
     tap.cupti.ActivityFlushAll(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
     if (!last && all.stopped)
         return;
     TapPulse pulse = lookAtLentBuffers(before);
     std::size_t dropped = 0;
     tap.cupti.ActivityGetNumDroppedRecords(nullptr, 0, &dropped);
-    pulse.processCpu = processCpuTime().value_or(-1ns);
+    pulse.processCpu = cpu;
     pulse.process = tap.process;
     pulse.dropped = static_cast<std::uint32_t>(dropped);
     tell(pulse);

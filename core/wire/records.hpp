@@ -7,7 +7,7 @@
 namespace qs {
 
 /// Writer and reader must agree on this; the ring's header carries it.
-inline constexpr std::uint32_t kStreamVersion = 6;
+inline constexpr std::uint32_t kStreamVersion = 7;
 
 /// The captures in tests/fixtures hold these numbers.
 enum class RecordType : std::uint16_t {

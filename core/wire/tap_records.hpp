@@ -8,6 +8,7 @@
 namespace qs {
 
 // In the watched program's environment.
+inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 inline constexpr const char* kTapRingVariable = "QUEUESCOPE_TAP_RING";
 /// The card's, such as 61. The tap cannot ask, since it starts in the middle of the driver's own start.
 inline constexpr const char* kTapArchitectureVariable = "QUEUESCOPE_TAP_ARCHITECTURE";
@@ -105,6 +106,7 @@ struct TapEnter {
     std::uint32_t thread = 0;
     TapCall call = TapCall::Launch;
     std::uint32_t part = 0; ///< Of a split launch, from 1.
+    LaunchShape shape{};    ///< Of a launch, as far as its call tells.
 };
 
 struct TapReturn {
@@ -137,6 +139,7 @@ struct TapWork {
     Direction direction = Direction::Unknown;
     std::uint8_t pageable = 0;
     std::uint8_t unused = 0;
+    LaunchShape shape{};
 };
 
 /// One end of an NVTX range.

@@ -116,7 +116,7 @@ TEST(OwnKernel, ARunThatEndsBeforeTheCostlyItemsIsJudgedByThemToo) {
 TEST(OwnKernel, WithNoWatchdogItsCostlyItemsStillCountForWindows) {
     const Finished run = cli("run --device sim:server --chunk 200000 --launches 1 -o a.qscope --kernel " +
                              besideTests("examples/rows.json").toStdString());
-    EXPECT_THAT(run.out,
+    EXPECT_THAT(unwrapped(run.out),
                 testing::AllOf(HasSubstr("Under Windows, this work would be at risk"), HasSubstr("near-timeout")));
     ASSERT_EQ(cli("export a.qscope --html a.html").exitCode, 0);
     EXPECT_THAT(readFile(scratch("a.html")), HasSubstr("<h1>Safe, with a warning"));

@@ -44,8 +44,10 @@ TEST_F(Tapped, KernelsSideBySideCountOnce) {
     const Finished run = cli("watch --json --limit 2s --csv a.csv" + faults("overlap"));
     const Csv csv(scratch("a.csv"));
     const std::size_t last = csv.rows.size() - 1;
-    EXPECT_NEAR(run.segment()["exposure_ms"].toDouble(),
-                (csv.number(last, "gpu_end_us") - csv.number(last - 1, "gpu_start_us")) / 1000, 0.01);
+    const double leftAtLastLaunch =
+        csv.number(last, "gpu_end_us") - std::max(csv.number(last, "submit_us"), csv.number(last - 1, "gpu_start_us"));
+    EXPECT_NEAR(run.segment()["exposure_ms"].toDouble(), std::max(leftAtLastLaunch, csv.number(last, "gpu_us")) / 1000,
+                0.01);
     EXPECT_LT(csv.number(last, "gpu_start_us"), csv.number(last - 1, "gpu_end_us"));
 }
 

@@ -1,3 +1,4 @@
+#include "core/store/files/sqlite.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/programs.hpp"
 #include "tests/support/sample_traces.hpp"
@@ -45,6 +46,40 @@ TEST(Traces, AReportGoesThroughNsysWhereThereIsOne) {
     writeFile(scratch("nsys"), "#!/bin/sh\n[ -f \"$6\" ] && /bin/cp exported \"$5\"\n");
     QFile::setPermissions(scratch("nsys"), QFile::ReadOwner | QFile::ExeOwner);
     EXPECT_EQ(cli(R"(show "a report.nsys-rep" --json)").segment()["launches"].toInt(), 10);
+}
+
+TEST(Traces, BlockingCopiesDoNotPileUp) {
+    // An upload from pageable memory returns just before its copy ends.
+    SampleProgram program;
+    for (const std::int64_t begin : {0, 300'020, 600'040})
+        program.steps.push_back(
+            {"cudaMemcpy", begin, begin + 300'000, TracedStep::Work::Upload, begin + 200, begin + 300'150});
+    program.launch(900'060, 900'260, 901'260);
+    program.call("cudaDeviceSynchronize", 900'070, 901'270);
+    writePyTorchTrace(scratch("a.json"), program);
+    const Finished shown = cli("show a.json --limit 2s --json");
+    EXPECT_EQ(shown.text("verdict"), "safe") << shown.text("verdict_text");
+    EXPECT_THAT(shown.findings(), testing::ElementsAre("copy-bound"));
+}
+
+TEST(Traces, ARangeThatIsNamedLikeALayerKeepsItsName) {
+    SampleProgram program = randomProgram(1, 10);
+    program.range = "/encoder/layer1/MatMul";
+    writePyTorchTrace(scratch("a.json"), program);
+    EXPECT_EQ(cli("show a.json --json --range /encoder/layer1/MatMul").json()["range"]["instances"].toInt(), 1);
+}
+
+TEST(Traces, AnExportThatLostItsKernelsGetsTheCause) {
+    writeNsightExport(scratch("a.sqlite"), randomProgram(2, 10));
+    Database(sqliteUri(scratch("a.sqlite"), false), true).execute("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL");
+    EXPECT_THAT(cli("show a.sqlite").err, HasSubstr("has launch calls, but no kernel's times"));
+}
+
+TEST(Traces, AnExportIsReadWithTheJournalBesideIt) {
+    writeNsightExport(scratch("b.sqlite"), randomProgram(2, 10));
+    const Database writer(sqliteUri(scratch("b.sqlite"), false), true);
+    writer.execute("PRAGMA journal_mode = WAL; UPDATE StringIds SET value = 'renamed' WHERE id = 1");
+    EXPECT_EQ(cli("show b.sqlite --json").segment()["kernels"][0]["name"].toString(), "renamed");
 }
 
 } // namespace

@@ -36,8 +36,8 @@ double exposureOf(const Finished& run) {
     return run.json()["judgement"]["exposure_ms"].toDouble();
 }
 
-std::string lastLineOf(const std::string& text) {
-    return text.substr(text.rfind('\n', text.size() - 2) + 1);
+std::string verdictIn(const std::string& report) {
+    return unwrapped(report.substr(0, report.find("\n\n")));
 }
 
 } // namespace
@@ -119,8 +119,8 @@ TEST(OneVerdict, AFileEndsWithItsOwnAndSaysWhy) {
         cli("check --device sim:desktop -o z.qscope --plan " + plan(R"("program": "/opt/none/render")"));
     EXPECT_EQ(run.exitCode, 6);
     const std::string shown = cli("show z.qscope").out;
-    EXPECT_THAT(lastLineOf(shown), HasSubstr("Cannot tell: the program render is not on this PC"));
-    EXPECT_EQ(lastLineOf(shown), lastLineOf(run.out));
+    EXPECT_THAT(verdictIn(shown), HasSubstr("Cannot tell: the program render is not on this PC"));
+    EXPECT_EQ(verdictIn(shown), verdictIn(run.out));
     EXPECT_THAT(shown, testing::AllOf(Not(HasSubstr(": Safe")), Not(HasSubstr("/opt"))));
 }
 
@@ -129,7 +129,7 @@ TEST(OneVerdict, ACheckThatFailsSaysWhyWithoutAPath) {
     writeFile(scratch("k.ptx"), ".entry other");
     EXPECT_EQ(
         cli("check --device sim:desktop -o z.qscope --plan " + plan(R"("chunk": 1, "kernel": "k.json")")).exitCode, 2);
-    EXPECT_THAT(lastLineOf(cli("show z.qscope").out), HasSubstr("names no kernel in the file"));
+    EXPECT_THAT(verdictIn(cli("show z.qscope").out), HasSubstr("names no kernel in the file"));
     EXPECT_FALSE(fileMentions(scratch("z.qscope"), scratch()));
 }
 

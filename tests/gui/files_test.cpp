@@ -86,7 +86,7 @@ TEST(Files, AComparisonHasNoEmptyChartOrColumn) {
         writeLaneRecording(scratch(name), 1000);
     const OpenWindow app({});
     drop(*app.window, {scratch("a.qscope"), scratch("b.qscope")});
-    ASSERT_TRUE(app.comesToSay("compareSentence", "The worst is"));
+    ASSERT_TRUE(app.comesToSay("compareSentence", "both before and after"));
     EXPECT_EQ(app.window->findChildren<QChartView*>().size(), 2) << "they have no CPU figures";
     EXPECT_THAT(textOf(app.find<QTableWidget>("compareTable")),
                 testing::Not(testing::AnyOf(HasSubstr("||"), HasSubstr("–"))));

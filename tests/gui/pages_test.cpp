@@ -62,7 +62,7 @@ TEST(Pages, AFindingJumpsToItsEvidenceAndSettingsCompare) {
     ASSERT_TRUE(app.measures(1, 1500ms));
     app.stop();
     EXPECT_EQ(app.run().segments.back().plan.settings.chunk, Chunk(Adaptive{10ms}));
-    EXPECT_EQ(app.find<QTableWidget>("findings").item(0, 0)->text(), "The launch queue is full");
+    EXPECT_EQ(app.label("findingHeading"), "The launch queue is full");
     app.screenshot("findings");
     app.click("showEvidence");
     const Span view = app.window->livePage().charts().view();

@@ -142,10 +142,14 @@ TEST_F(Programs, AFindingLeadsToItsKernelAndItsLine) {
                  false);
     ASSERT_TRUE(finishes(app));
     const std::string line = "faults.cu:" + std::to_string(lineOfFault("faults.cu", "one-stall"));
-    auto& findings = app.find<QTableWidget>("findings");
-    EXPECT_THAT(textOf(findings), testing::AllOf(testing::StartsWith("One launch stalled|"), HasSubstr(line)));
+    EXPECT_THAT(app.label("findingHeading"),
+                testing::AllOf(testing::StartsWith(line), testing::EndsWith("One launch stalled")));
+    if (!onGpu) {
+        EXPECT_THAT(app.label("findingSource"), testing::ContainsRegex("<b>[^\n]*one-stall"));
+    }
+    app.screenshot("finding-with-source");
     const Peak worst = app.run().segments[0].figures.longestKernel;
-    clickCell(findings, 0);
+    app.click("findingCause");
     EXPECT_TRUE(app.window->livePage().charts().view().overlaps({worst.at, worst.at}));
 
     app.openPage("Kernels");

@@ -48,7 +48,9 @@ void Hands::dragSlider(const char* name, int step) const {
                       slider.height() / 2);
     };
     QTest::mousePress(&slider, Qt::LeftButton, {}, at(slider.value()));
-    QTest::mouseMove(&slider, at(step));
+    // A hand passes over every step, and may rest on the way.
+    for (int passed = slider.value(); passed != step; QTest::qWait(passed % 3 == 0 ? 60 : 1))
+        QTest::mouseMove(&slider, at(passed += passed < step ? 1 : -1));
     QTest::mouseRelease(&slider, Qt::LeftButton, {}, at(step));
     ASSERT_EQ(slider.value(), step);
 }

@@ -25,7 +25,7 @@ std::vector<FaultCase> faultCases() {
         {"wrong-stream", "batch-exposure", "would be queued", "at-risk", "--slower 20"},
         {"side-stream", "batch-exposure", "would be queued", "at-risk", "--slower 20"},
         {"eight-streams", "batch-exposure", "would be queued", "at-risk", "--slower 20"},
-        {"graph-culprit", "near-timeout", "Kernel step<2> ran 700 ms", "at-risk"},
+        {"graph-culprit", "near-timeout", "Kernel step<2>, on 1 block, ran 700 ms", "at-risk"},
         {"one-stall", "stalled-launch", "ran for 600 ms", "at-risk"},
         {"growing", "cost-growing", "busy"},
     };

@@ -80,4 +80,8 @@ bool reaches(const Session& session, std::size_t segment, std::uint64_t done) {
            session.run()->read(reached);
 }
 
+std::string unwrapped(const std::string& text) {
+    return QString::fromStdString(text).simplified().toStdString();
+}
+
 } // namespace qs::test

@@ -26,6 +26,9 @@ std::unique_ptr<QProcess> startCli(const std::string& arguments);
 Finished awaitExit(QProcess& process);
 Finished cli(const std::string& arguments);
 
+/// A report's text on one line.
+std::string unwrapped(const std::string& text);
+
 /// The id of the engine that a command line has started. Linux only.
 int engineOf(const QProcess& parent);
 

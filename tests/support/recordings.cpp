@@ -2,11 +2,14 @@
 
 #include "core/report/html_report.hpp"
 #include "core/report/launch_csv.hpp"
+#include "core/report/recording_text.hpp"
 #include "core/report/report_text.hpp"
 #include "core/report/run_json.hpp"
 #include "core/store/replay/chart_data.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/programs.hpp"
+
+#include <QRegularExpression>
 
 namespace qs::test {
 
@@ -28,9 +31,8 @@ std::string everythingIn(const QString& path) {
 }
 
 std::string inColumnsOfFormat1(const std::string& csv) {
-    return QByteArray::fromStdString(csv)
-        .replace(",,,\r\n", "\r\n")
-        .replace(",thread,call_site,range", "")
+    return QString::fromStdString(csv)
+        .remove(QRegularExpression(R"((,,,,[0-9.]*|,thread,call_site,range,chunk_us)(?=\r\n))"))
         .toStdString();
 }
 

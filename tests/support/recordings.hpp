@@ -13,7 +13,7 @@ std::string everythingIn(const QString& path);
 /// A copy of a file that format 1's release wrote, with its journal if it has one.
 QString format1File(const QString& name);
 
-/// An export without the empty columns that were added after format 1's release.
+/// An export without the columns that were added after format 1's release.
 std::string inColumnsOfFormat1(const std::string& csv);
 
 } // namespace qs::test

@@ -73,9 +73,10 @@ QString writePyTorchTrace(const QString& path, const SampleProgram& program, PyT
         if (step.work == Work::Kernel)
             event(recent ? "kernel" : "Kernel", "void blur<3>(float*)", step.start, step.finish,
                   common + R"(, "registers per thread": 32, "grid": [10, 4, 1], "block": [256, 1, 1])");
-        if (step.work == Work::Download)
-            event(recent ? "gpu_memcpy" : "Memcpy", "Memcpy DtoH (Device -> Pageable)", step.start, step.finish,
-                  common + R"(, "bytes": 4096)");
+        if (step.work == Work::Download || step.work == Work::Upload)
+            event(recent ? "gpu_memcpy" : "Memcpy",
+                  step.work == Work::Upload ? "Memcpy HtoD (Pageable -> Device)" : "Memcpy DtoH (Device -> Pageable)",
+                  step.start, step.finish, common + R"(, "bytes": 4096)");
     }
     for (std::size_t index = 0; index < program.steps.size(); ++index)
         if (const TracedStep& step = program.steps[index]; !step.call.empty())

@@ -12,7 +12,7 @@ namespace qs::test {
 
 /// A call and what it ran on the GPU. Times are in microseconds.
 struct TracedStep {
-    enum class Work { None, Kernel, Download };
+    enum class Work { None, Kernel, Download, Upload };
 
     std::string call; ///< Empty if the trace lacks it.
     std::int64_t begin = 0;

@@ -65,6 +65,15 @@ void ScriptedProgram::launch(std::uint64_t stream, Nanos time, const std::string
     queue(TapCall::Launch, stream, time, {.name = nameOf(kernel), .size = blocks});
 }
 
+void ScriptedProgram::launch(std::uint64_t stream, Nanos time, const std::string& kernel, const LaunchShape& shape) {
+    queue(TapCall::Launch, stream, time, {.name = nameOf(kernel), .size = shape.blocks(), .shape = shape});
+}
+
+void ScriptedProgram::readCpu(double cores) {
+    cpu_ += scaled(now_ - std::exchange(cpuReadAt_, now_), cores);
+    write(TapPulse{.time = now_, .processCpu = cpu_, .process = kProcess});
+}
+
 void ScriptedProgram::copyAsync(std::uint64_t stream, Nanos time) {
     queue(TapCall::AsyncCopy, stream, time,
           {.size = 1000, .kind = OperationKind::Copy, .direction = Direction::ToDevice});
@@ -92,6 +101,7 @@ void ScriptedProgram::waitUntil(TapCall kind, std::uint64_t stream, std::uint64_
 Run ScriptedProgram::watched(double slower, Framework framework) const {
     Run run;
     run.machine.watchdog.batched = true;
+    run.machine.conditions.multiprocessors = kMultiprocessors;
     Recorder recorder(run, 0);
     TapReader reader({.watchdog = Watchdog().asked({.limit = 2s}), .work = "app", .slower = slower}, kOrigin);
     const TapHello hello{.time = kOrigin, .process = kProcess, .framework = framework};

@@ -11,12 +11,17 @@ namespace qs::test {
 /// time, in the order in which it was queued.
 class ScriptedProgram {
 public:
+    static constexpr std::uint32_t kMultiprocessors = 100;
+
     explicit ScriptedProgram(double slowdown = 1);
 
     void work(Nanos time) { now_ += time; }
     /// The driver sends the next launch this late.
     void holdNext(Nanos time) { hold_ = time; }
     void launch(std::uint64_t stream, Nanos time, const std::string& kernel = "kernel", std::uint64_t blocks = 1);
+    void launch(std::uint64_t stream, Nanos time, const std::string& kernel, const LaunchShape& shape);
+    /// The tap reads the process's CPU time, which has grown at this many cores since the last reading.
+    void readCpu(double cores);
     void copyAsync(std::uint64_t stream, Nanos time);
     void hostFunction(std::uint64_t stream, Nanos time);
     void record(std::uint64_t event, std::uint64_t stream);
@@ -43,7 +48,7 @@ public:
 
     /// The most that the GPU ever had left to do.
     [[nodiscard]] Nanos truePile() const { return truePile_; }
-    /// As watched under a 2 s limit, and opened from its file.
+    /// As watched under a 2 s limit, and opened from its file, scripted.qscope in the scratch folder.
     [[nodiscard]] Run watched(double slower = 1, Framework framework = Framework::Cuda) const;
 
 private:
@@ -63,6 +68,8 @@ private:
     Nanos gpuFreeAt_{};
     Nanos hold_{};
     Nanos truePile_{};
+    Nanos cpu_{};
+    Nanos cpuReadAt_ = now_;
     std::uint32_t calls_ = 0;
     std::uint64_t serial_ = 0;
     std::map<std::uint64_t, Nanos> streamEnds_;

@@ -48,7 +48,11 @@ Capture readCapture(const std::string& path, Nanos end) {
     for (std::size_t at = 0; at < file.size();) {
         std::array<std::uint32_t, 2> header{};
         at += file.copy(reinterpret_cast<char*>(header.data()), sizeof header, at);
-        at += capture.emplace_back(static_cast<RecordType>(header[0]), file.substr(at, header[1])).second.size();
+        auto& [type, payload] = capture.emplace_back(static_cast<RecordType>(header[0]), file.substr(at, header[1]));
+        at += payload.size();
+        // A capture from a real GPU may lack the members at a record's end.
+        if (type == RecordType::TapEnter || type == RecordType::TapWork)
+            payload.resize(type == RecordType::TapEnter ? sizeof(TapEnter) : sizeof(TapWork));
     }
     Nanos last{};
     forEachTime(capture, [&](Nanos& time) { last = std::max(last, time); });

@@ -67,8 +67,28 @@ ChartCanvas ChartCanvas::scaledTo(double top) const {
             [area = area_, top](double value) { return area.bottom() - area.height() * value / top; }};
 }
 
-void ChartCanvas::dot(Nanos time, double value, const QColor& colour) const {
-    painter_.fillRect(qRound(x(time)) - 1, qRound(y(value)) - 1, 3, 3, colour);
+void ChartCanvas::times(const std::vector<ChartLine>& lines, const QColor& colour, bool joined) const {
+    constexpr double kShortestDrawn = 8;
+    bool anyIsLong = false;
+    for (const ChartLine& line : lines) {
+        for (auto point = line.points.begin(); point != line.points.end(); ++point) {
+            // A level that the next point replaces ends there.
+            const Nanos end = point->time + scaled(1us, point->high);
+            const bool isReplaced = std::next(point) != line.points.end() && std::next(point)->time < end &&
+                                    2 * std::next(point)->high > point->high;
+            if (!isReplaced && x(end) - x(point->time) >= kShortestDrawn) {
+                stretch({point->time, end}, colour);
+                anyIsLong = true;
+            }
+        }
+    }
+    points(lines, colour, joined && !anyIsLong);
+}
+
+void ChartCanvas::stretch(Span span, const QColor& colour) const {
+    const int left = qRound(x(span.begin)) - 1;
+    painter_.fillRect(left, qRound(y(toMicros(span.length()))) - 1, std::max(qRound(x(span.end)) - left - 2, 3), 3,
+                      colour);
 }
 
 void ChartCanvas::rule(Span span, double value, const QColor& colour) const {

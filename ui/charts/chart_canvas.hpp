@@ -25,7 +25,10 @@ public:
 
     /// Measurements of single launches: dots, or bars where a column holds several.
     void points(const std::vector<ChartLine>& lines, const QColor& colour, bool joined) const;
-    void dot(Nanos time, double value, const QColor& colour) const;
+    /// The same for microseconds that go on from their point. A long one is drawn as long as it lasts.
+    void times(const std::vector<ChartLine>& lines, const QColor& colour, bool joined) const;
+    /// At the height of its length in microseconds. One that is too short to be seen becomes a dot.
+    void stretch(Span span, const QColor& colour) const;
     /// A value that holds until the next. An invalid `fill` leaves the area under it clear.
     void level(const std::vector<ChartLine>& lines, const QColor& colour, const QColor& fill = {}) const;
     void rule(Span span, double value, const QColor& colour) const;

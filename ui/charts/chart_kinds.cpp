@@ -75,7 +75,7 @@ void drawExposure(const ChartCanvas& canvas, Frame frame) {
     canvas.rule(canvas.view(), toMicros(frame.watchdog.margin()), isReal ? theme().warning : theme().grid);
     for (const JudgedExposure& judged : frame.judged)
         canvas.rule(judged.span, toMicros(judged.exposure), theme().queue);
-    canvas.points(exposureLines(frame), theme().queue, !frame.severalKernels);
+    canvas.times(exposureLines(frame), theme().queue, !frame.severalKernels);
 }
 
 QString exposureLegend(Frame frame) {
@@ -94,8 +94,8 @@ QString exposureReadout(Frame frame, const Pointer& pointer) {
 
 void drawGpu(const ChartCanvas& canvas, Frame frame) {
     if (!frame.severalKernels || frame.data.launches.empty()) {
-        canvas.points(frame.data.of(Trace::GpuTime), frame.severalKernels ? theme().clock : theme().gpu,
-                      !frame.severalKernels);
+        canvas.times(frame.data.of(Trace::GpuTime), frame.severalKernels ? theme().clock : theme().gpu,
+                     !frame.severalKernels);
         return;
     }
     std::unordered_map<std::uint32_t, QColor> colours;
@@ -104,7 +104,7 @@ void drawGpu(const ChartCanvas& canvas, Frame frame) {
             continue;
         QColor& colour = colours[launch.kernel];
         colour = colour.isValid() ? colour : theme().ofName(launch.kernel);
-        canvas.dot(*launch.start, toMicros(launch.gpuTime.value_or(frame.run.end - *launch.start)), colour);
+        canvas.stretch({*launch.start, *launch.start + launch.gpuTime.value_or(frame.run.end - *launch.start)}, colour);
     }
 }
 
@@ -167,7 +167,7 @@ QString sensorLegend(Frame frame) {
         return frame.data.of(kind).empty() ? QString() : pattern.arg(qRound(peakOf(frame, kind)));
     };
     return "grey: MHz    shaded: throttled" + entry(CounterKind::PowerWatts, "    orange: power, up to %1 W") +
-           entry(CounterKind::TemperatureCelsius, "    red: heat, up to %1 °C");
+           entry(CounterKind::TemperatureCelsius, "    purple: heat, up to %1 °C");
 }
 
 void drawSensors(const ChartCanvas& canvas, Frame frame) {
@@ -176,10 +176,10 @@ void drawSensors(const ChartCanvas& canvas, Frame frame) {
             if (static_cast<std::uint32_t>(line.points[index].high) > ThrottleIdle)
                 canvas.bar(
                     {line.points[index].time, index + 1 < line.points.size() ? line.points[index + 1].time : line.end},
-                    canvas.area().top(), canvas.area().height(), theme().tint(theme().danger));
+                    canvas.area().top(), canvas.area().height(), theme().tint(theme().warning));
     canvas.scaledTo(peakOf(frame, CounterKind::PowerWatts) * 1.6 + 1)
         .level(frame.data.of(CounterKind::PowerWatts), theme().launch);
-    canvas.scaledTo(200).level(frame.data.of(CounterKind::TemperatureCelsius), theme().danger);
+    canvas.scaledTo(200).level(frame.data.of(CounterKind::TemperatureCelsius), theme().queue);
     canvas.level(frame.data.of(CounterKind::ClockMegahertz), theme().clock);
 }
 

@@ -125,7 +125,7 @@ std::vector<std::size_t> ChartStack::wantedCharts() const {
         if (chartKinds()[index].exists(frame_) && (!chosen_ || chosen_->contains(index)))
             wanted.push_back(index);
     const int line = fontMetrics().height();
-    const auto fitting = static_cast<std::size_t>(std::max((height() - 2 * line) * 2 / (7 * line), 1));
+    const auto fitting = static_cast<std::size_t>(std::max((height() + heightLent_ - 2 * line) * 2 / (7 * line), 1));
     while (!chosen_ && wanted.size() > fitting)
         wanted.erase(std::ranges::max_element(wanted, {}, [](std::size_t index) { return chartKinds()[index].rank; }));
     return wanted.empty() ? std::vector<std::size_t>{0} : wanted;
@@ -235,7 +235,8 @@ void ChartStack::drawCharts(QPainter& painter) const {
                          painter.fontMetrics().elidedText(text, Qt::ElideRight, beside.width()));
         painter.setPen(theme().faintText);
         if (text.isEmpty())
-            painter.drawText(beside, Qt::AlignLeft, kind.legend(frame_));
+            painter.drawText(beside, Qt::AlignLeft,
+                             painter.fontMetrics().elidedText(kind.legend(frame_), Qt::ElideRight, beside.width()));
 
         painter.setClipRect(area.adjusted(0, -2, 0, 1));
         const ChartCanvas canvas(painter, area, view_, [value](double at) {

@@ -16,6 +16,8 @@ public:
     void present(ChartFrame frame, Span view, std::optional<Pointer> pointer);
     /// Until this is used, as many charts are shown as fit. The last one cannot be folded.
     void setShown(std::size_t chart, bool shown);
+    /// How many charts fit is judged as if it had this height too.
+    void setHeightLent(int pixels) { heightLent_ = pixels; }
     /// Moves the line between this chart and the one above it.
     void moveTopOf(std::size_t chart, int pixels);
 
@@ -50,6 +52,7 @@ private:
     std::optional<bool> colouredDark_;
     std::optional<std::set<std::size_t>> chosen_;
     std::vector<double> heights_; ///< Relative.
+    int heightLent_ = 0;
 };
 
 } // namespace qs::ui

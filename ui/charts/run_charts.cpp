@@ -137,6 +137,7 @@ void RunCharts::redraw() {
             pointer = pointerAt(
                 outline, view_.begin + scaled(view_.length(), (*pointerX_ - area.left()) / std::max(1, area.width())));
     }
+    stack_->setHeightLent(heightOfNotices());
     stack_->present(std::move(frame), view_, pointer);
     timeline_->present(view_, area.left(), area.right() + 1);
     for (std::size_t chart = 0; chart < chartSwitches_.size(); ++chart) {

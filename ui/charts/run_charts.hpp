@@ -45,6 +45,8 @@ public:
     [[nodiscard]] QImage picture() const;
 
     std::function<void(bool following)> onFollowChanged;
+    /// The height that notices above the charts take. A notice makes the charts smaller, but folds none away.
+    std::function<int()> heightOfNotices = [] { return 0; };
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

@@ -15,6 +15,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QSlider>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -71,10 +72,15 @@ ControlPanel::ControlPanel(Actions actions)
     layout->addWidget(scroll, 1);
     layout->addLayout(buttons);
 
-    // A dragged slider would otherwise leave a segment at every step that it passes.
+    // One drag is one setting, so a change takes effect when the slider is let go.
     settle_.setSingleShot(true);
     settle_.setInterval(40ms);
-    connect(&settle_, &QTimer::timeout, this, actions_.settingsChanged);
+    connect(&settle_, &QTimer::timeout, this, [this] {
+        if (std::ranges::any_of(findChildren<QSlider*>(), &QSlider::isSliderDown))
+            settle_.start();
+        else
+            actions_.settingsChanged();
+    });
     countdown_.setSingleShot(true);
     connect(&countdown_, &QTimer::timeout, this, [this] { refreshStart(); });
     setSettings({});

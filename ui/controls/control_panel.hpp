@@ -20,7 +20,7 @@ public:
         std::function<void()> stop;
         std::function<void()> settingsChanged;
         std::function<void()> deviceChosen;
-        std::function<void()> sliderMoved; ///< At once, where settingsChanged waits for it to rest.
+        std::function<void()> sliderMoved; ///< At once, where settingsChanged waits until it is let go.
     };
 
     explicit ControlPanel(Actions actions);

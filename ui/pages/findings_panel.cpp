@@ -1,66 +1,49 @@
 #include "ui/pages/findings_panel.hpp"
 
+#include "core/analysis/findings/site_words.hpp"
 #include "ui/theme.hpp"
-#include "ui/widgets/text_dialog.hpp"
 
-#include <QHBoxLayout>
-#include <QHeaderView>
-#include <QPushButton>
+#include <QLabel>
+#include <QVBoxLayout>
 
 namespace qs::ui {
 
-FindingsPanel::FindingsPanel(const std::function<void(Span)>& jumpTo) : table_(new TextTable("findings", "Findings")) {
-    table_->setColumns({{"Finding"}, {"Evidence"}}, 1);
-    table_->horizontalHeader()->hide();
-    table_->setWordWrap(true);
-    table_->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    const auto jump = [this, jumpTo] { findings_.empty() ? void() : jumpTo(chosen().evidence); };
-    connect(table_, &QTableWidget::cellActivated, this, jump);
-    connect(table_, &QTableWidget::cellClicked, this, jump);
-
-    auto* side = new QVBoxLayout;
-    const auto add = [&](const char* name, const char* text, const std::function<void()>& action) {
-        QPushButton* button = buttons_.emplace_back(new QPushButton(text));
-        button->setObjectName(name);
-        connect(button, &QPushButton::clicked, this, action);
-        side->addWidget(button);
-    };
-    add("showEvidence", "Show on the charts", jump);
-    add("showFix", "Show the fix…", [this] { showFix(); });
-    side->addStretch();
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(0, 2, 0, 0);
-    layout->addWidget(table_, 1);
-    layout->addLayout(side);
-    showFindings({});
+FindingsPanel::FindingsPanel(std::function<void(Span)> jumpTo)
+    : jumpTo_(std::move(jumpTo)), list_(new QVBoxLayout(new QWidget)),
+      none_(hintLabel("No findings for what is shown.")) {
+    setObjectName("findings");
+    setAccessibleName("Findings");
+    setFrameShape(NoFrame);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setContentsMargins(0, 3, 0, 0);
+    list_->setSpacing(3);
+    list_->addWidget(none_);
+    list_->addStretch(1);
+    setWidget(list_->parentWidget());
 }
 
-const Finding& FindingsPanel::chosen() const {
-    return findings_.at(
-        static_cast<std::size_t>(std::clamp(table_->currentRow(), 0, static_cast<int>(findings_.size()) - 1)));
-}
+void FindingsPanel::showFindings(const Run& run, std::vector<Finding> findings, const QStringList& folders) {
+    if (!run.state.sourceFiles.empty())
+        sourcesOfLastProgram_.clear();
+    for (const std::string& file : run.state.sourceFiles)
+        sourcesOfLastProgram_ << toQt(file);
+    sources_.lookIn(run.state.sourceFiles.empty() ? folders + sourcesOfLastProgram_ : sourcesOfLastProgram_ + folders);
 
-void FindingsPanel::showFindings(std::vector<Finding> findings) {
-    findings_ = std::move(findings);
-    table_->setRowCount(std::max(1, static_cast<int>(findings_.size())));
-    if (findings_.empty()) {
-        table_->setRow(0, {"", "No findings for what is shown."});
-        table_->clearSelection();
+    none_->setVisible(findings.empty());
+    while (cards_.size() < findings.size())
+        list_->insertWidget(list_->count() - 1, cards_.emplace_back(new FindingCard(jumpTo_)));
+    for (std::size_t index = 0; index < cards_.size(); ++index)
+        cards_[index]->setVisible(index < findings.size());
+    auto card = cards_.begin();
+    for (Finding& finding : findings) {
+        const StackFrame* site = callSiteOf(run, finding.site.stack);
+        const int line = site != nullptr && site->file != kNone ? static_cast<int>(site->line) : 0;
+        const auto source = line > 0
+                                ? sources_.linesAround(toQt(run.name(site->file)), line, toQt(run.name(site->function)))
+                                : std::nullopt;
+        (*card++)->present(std::move(finding), source, line);
     }
-    int row = 0;
-    QFont bold = font();
-    bold.setBold(true);
-    for (const Finding& finding : findings_) {
-        table_->setRow(row, {toQt(finding.title()), toQt(finding.textAndWhere())});
-        table_->item(row++, 0)->setFont(bold);
-    }
-    for (QPushButton* button : buttons_)
-        button->setEnabled(!findings_.empty());
-}
-
-void FindingsPanel::showFix() {
-    showText(*this, toQt(chosen().title()) + " (" + toQt(chosen().id) + ")", toQt(chosen().textAndWhere()),
-             toQt(chosen().fix));
 }
 
 } // namespace qs::ui

@@ -1,26 +1,28 @@
 #pragma once
 
-#include "core/analysis/findings/finding.hpp"
-#include "ui/widgets/text_table.hpp"
+#include "ui/pages/finding_card.hpp"
 
-class QPushButton;
+#include <QScrollArea>
+
+class QVBoxLayout;
 
 namespace qs::ui {
 
-/// A run's findings, each with a jump to its evidence and its fix.
-class FindingsPanel : public QWidget {
+/// A card for each of a run's findings.
+class FindingsPanel : public QScrollArea {
 public:
-    explicit FindingsPanel(const std::function<void(Span)>& jumpTo);
+    explicit FindingsPanel(std::function<void(Span)> jumpTo);
 
-    void showFindings(std::vector<Finding> findings);
+    /// Their source is looked for among the files that the run's program was built from, and then in `folders`.
+    void showFindings(const Run& run, std::vector<Finding> findings, const QStringList& folders);
 
 private:
-    [[nodiscard]] const Finding& chosen() const;
-    void showFix();
-
-    TextTable* table_;
-    std::vector<QPushButton*> buttons_;
-    std::vector<Finding> findings_;
+    std::function<void(Span)> jumpTo_;
+    QVBoxLayout* list_;
+    QLabel* none_;
+    std::vector<FindingCard*> cards_;
+    SourceFinder sources_;
+    QStringList sourcesOfLastProgram_; ///< They serve when its recording is opened again.
 };
 
 } // namespace qs::ui

@@ -12,7 +12,8 @@ KernelList::KernelList(const char* name, bool narrow, const Chosen& chosen) : Te
                                 {"Worst", {}, true},
                                 {"Mean", {}, true},
                                 {"Total", {}, true},
-                                {"Launches", {}, true}};
+                                {"Launches", {}, true},
+                                {"Size of the worst"}};
     setColumns(columns, 0);
     for (int column = 2; narrow && column < columnCount(); ++column)
         hideColumn(column);

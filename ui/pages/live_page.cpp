@@ -107,12 +107,19 @@ LivePage::LivePage()
     details_->addTab(selection_, "Selection");
     details_->addTab(output_, "Output");
     details_->setCornerWidget(makeChartButtons());
+    charts_->heightOfNotices = [this] {
+        int height = 0;
+        for (const QWidget* notice : notices_)
+            height += notice->isVisible() ? notice->height() + layout()->spacing() : 0;
+        return height;
+    };
+
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(charts_);
     splitter->addWidget(details_);
     splitter->setCollapsible(0, false);
     splitter->setStretchFactor(0, 1);
-    splitter->setSizes({1000, 8 * fontMetrics().height() + 14});
+    splitter->setSizes({1000, 9 * fontMetrics().height() + 14});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 6, 0, 0);
@@ -157,7 +164,7 @@ void LivePage::setRun(std::shared_ptr<SharedRun> run, bool live) {
     advice_.reset();
     segments_->clearSelection();
     segments_->setRowCount(0);
-    findings_->showFindings({});
+    findings_->showFindings({}, {}, {});
     details_->setTabText(0, "Findings");
     details_->setCurrentWidget(findings_);
     showTab(kernels_, false);
@@ -227,7 +234,7 @@ void LivePage::refreshText() {
     std::vector<Finding> findings =
         findingsOf(run, live_ || chosenSegment_ ? std::optional(shown) : std::nullopt, advice_);
     showVerdict(run, shown, !findings.empty());
-    showFindings(std::move(findings));
+    showFindings(run, std::move(findings));
     showDetails(run, shown);
     listSegments(run);
     const SegmentPlan& plan = run.segments[shown].plan;
@@ -264,9 +271,9 @@ void LivePage::showVerdict(const Run& run, std::size_t shown, bool hasFindings) 
     headline_->showSegment(run, shown, judgement, whole, hasFindings);
 }
 
-void LivePage::showFindings(std::vector<Finding> findings) {
+void LivePage::showFindings(const Run& run, std::vector<Finding> findings) {
     details_->setTabText(0, findings.empty() ? "Findings" : QString("Findings (%1)").arg(findings.size()));
-    findings_->showFindings(std::move(findings));
+    findings_->showFindings(run, std::move(findings), sourceFolders_);
 }
 
 void LivePage::showDetails(const Run& run, std::size_t shown) {

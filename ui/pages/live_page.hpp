@@ -24,6 +24,10 @@ public:
     void showAnswer(const Report& report, std::optional<Advice> advice);
     /// The run is now judged by another question. The view stays.
     void rejudge(std::optional<Report> answer, std::optional<Advice> advice);
+    /// Where the source of the next run's findings may be.
+    void setSourceFolders(QStringList folders) { sourceFolders_ = std::move(folders); }
+    /// For those outside this page that take their room from it.
+    void addNotice(const QWidget* notice) { notices_.push_back(notice); }
     void showWorstOf(const KernelFigures& kernel);
     /// Shows the Output tab from the next run on, and returns the file to write to. Throws Error.
     QString takeOutput();
@@ -39,7 +43,7 @@ private:
     void showEnding(const RunState& state);
     [[nodiscard]] QString messageWithoutSegments(const Run& run) const;
     void showVerdict(const Run& run, std::size_t shown, bool hasFindings);
-    void showFindings(std::vector<Finding> findings);
+    void showFindings(const Run& run, std::vector<Finding> findings);
     void showDetails(const Run& run, std::size_t shown);
     void showFigures(const Run& run, const Segment& segment);
     void showTab(QWidget* tab, bool shown);
@@ -62,6 +66,8 @@ private:
     std::optional<Report> answer_;
     std::optional<Advice> advice_;
     QElapsedTimer sinceText_;
+    QStringList sourceFolders_;
+    std::vector<const QWidget*> notices_{ending_};
 };
 
 } // namespace qs::ui

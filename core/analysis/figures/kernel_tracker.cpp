@@ -29,6 +29,7 @@ void KernelTracker::add(const Launch& launch, Nanos start, Nanos gpuTime) {
     if (gpuTime > figures.time.longest.value) {
         figures.itemsInLongest = launch.items;
         figures.longestAt = launch.site;
+        figures.shapeOfLongest = launch.shape;
     }
     figures.items += static_cast<double>(launch.items);
     figures.time.add({start, start + gpuTime});

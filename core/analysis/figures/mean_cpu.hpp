@@ -10,27 +10,17 @@ namespace qs {
 /// Over some stretches of time.
 class MeanCpu {
 public:
-    /// By the windows that lie wholly inside it.
+    /// By the windows that lie inside it. One that crosses an end also holds CPU time from outside, such as that of a
+    /// start-up on many cores. So it counts only if it and the span are mostly the same stretch.
     MeanCpu& add(const std::vector<Counter>& windows, Span span) {
-        const auto beginOf = [](const Counter& counter) { return counter.window.begin; };
-        for (auto window = std::ranges::lower_bound(windows, span.begin, {}, beginOf);
-             window != windows.end() && window->window.end <= span.end; ++window) {
-            weighted_ += window->value * toSeconds(window->window.length());
-            seconds_ += toSeconds(window->window.length());
-        }
-        return *this;
+        return addIf(windows, span, [&](Nanos shared, Nanos window) {
+            return shared == window || 2 * shared > std::max(window, span.length());
+        });
     }
 
     /// By every window that it touches, for a stretch that may be shorter than one.
     void addOverlapping(const std::vector<Counter>& windows, Span span) {
-        const auto endOf = [](const Counter& counter) { return counter.window.end; };
-        for (auto window = std::ranges::upper_bound(windows, span.begin, {}, endOf);
-             window != windows.end() && window->window.begin < span.end; ++window) {
-            const double shared =
-                toSeconds(std::min(window->window.end, span.end) - std::max(window->window.begin, span.begin));
-            weighted_ += window->value * shared;
-            seconds_ += shared;
-        }
+        addIf(windows, span, [](Nanos, Nanos) { return true; });
     }
 
     [[nodiscard]] std::optional<double> percent() const {
@@ -38,6 +28,19 @@ public:
     }
 
 private:
+    template <class Counts>
+    MeanCpu& addIf(const std::vector<Counter>& windows, Span span, Counts counts) {
+        const auto endOf = [](const Counter& counter) { return counter.window.end; };
+        for (auto window = std::ranges::upper_bound(windows, span.begin, {}, endOf);
+             window != windows.end() && window->window.begin < span.end; ++window) {
+            const Nanos shared = std::min(window->window.end, span.end) - std::max(window->window.begin, span.begin);
+            const double seconds = counts(shared, window->window.length()) ? toSeconds(shared) : 0;
+            weighted_ += window->value * seconds;
+            seconds_ += seconds;
+        }
+        return *this;
+    }
+
     double weighted_ = 0;
     double seconds_ = 0;
 };

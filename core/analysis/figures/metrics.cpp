@@ -39,8 +39,8 @@ constexpr std::array kMetrics{
            "start-up is left out.",
            [](S s) { return perSecond(s, 100 * toSeconds(s.figures.gpuBusy), s.measured().length()); }},
     Metric{"cpu_core_pct", "CPU",
-           "The launching thread plus the driver's threads, in percent of one core. QueueScope's own threads are left "
-           "out.",
+           "In percent of one core. For a program, all of its threads. For a workload, the launching thread and the "
+           "driver's, but not QueueScope's own.",
            [](S s) { return ifKnown(s.figures.cpuPercent); }},
     Metric{"launches_per_s", "Launches a second", "Launches that ran to their end, each second.",
            [](S s) {
@@ -84,6 +84,18 @@ std::string formatRate(double perSecond) {
         if (perSecond >= scale * 0.9995)
             return fmt::format("{:.3g}{}", perSecond / scale, prefix);
     return fmt::format("{:.3g}", perSecond);
+}
+
+std::optional<double> Metric::number(const Segment& segment) const {
+    const MetricValue value = read(segment);
+    if (const auto* count = std::get_if<std::uint64_t>(&value))
+        return static_cast<double>(*count);
+    if (const auto* plain = std::get_if<double>(&value))
+        return *plain;
+    if (const auto* time = std::get_if<Nanos>(&value))
+        return inUnit(*time);
+    const auto* spread = std::get_if<Distribution>(&value);
+    return spread != nullptr ? std::optional(inUnit(spread->p50)) : std::nullopt;
 }
 
 std::string Metric::format(const Segment& segment) const {

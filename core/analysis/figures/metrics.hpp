@@ -18,6 +18,9 @@ struct Metric {
     MetricValue (*read)(const Segment& segment);
     bool isDistribution = false;
 
+    /// In the unit of its key. Of a distribution, the median.
+    [[nodiscard]] std::optional<double> number(const Segment& segment) const;
+    [[nodiscard]] double inUnit(Nanos time) const { return key.ends_with("_ms") ? toMillis(time) : toMicros(time); }
     /// For people. What is not known reads "unknown", never 0.
     [[nodiscard]] std::string format(const Segment& segment) const;
 };

@@ -13,7 +13,7 @@
 namespace qs {
 
 /// Stored figures carry this. Raise it with any change to how they are worked out, and older files get them afresh.
-inline constexpr std::uint32_t kAnalysisVersion = 3;
+inline constexpr std::uint32_t kAnalysisVersion = 4;
 
 class ProgramTracker;
 

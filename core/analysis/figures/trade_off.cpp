@@ -29,8 +29,7 @@ TradeOffPoint pointOf(const Run& run, std::size_t index) {
                         .verdict = judgement.verdict};
     if (!hasSteadyRates(segment))
         return point;
-    if (const MetricValue rate = metricNamed("items_per_s").read(segment); std::holds_alternative<double>(rate))
-        point.itemsPerSecond = std::get<double>(rate);
+    point.itemsPerSecond = metricNamed("items_per_s").number(segment);
     point.cpuPercent = segment.figures.cpuPercent;
     return point;
 }

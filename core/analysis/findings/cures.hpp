@@ -1,6 +1,6 @@
 #pragma once
 
-// The cures that findings offer, as code.
+// The cures that findings offer, as code. Each defines or imports all that it uses, and fits 96 columns.
 
 #include "core/model/run.hpp"
 

@@ -15,9 +15,9 @@ struct Entry {
 
 constexpr std::array kRules{
     Entry{"stalled-launch", "One launch stalled", stalledLaunch, true},
+    Entry{"near-timeout", "A launch is too long", nearTimeout, true},
     Entry{"over-chunk", "A launch outlasted the chunk", overChunk, true},
     Entry{"long-block", "One block outlasts the chunk", longBlock, true},
-    Entry{"near-timeout", "A launch is too long", nearTimeout, true},
     Entry{"cannot-split", "One item is too long", cannotSplit, true},
     Entry{"batch-exposure", "Too much work is queued", batchExposure, true},
     Entry{"desktop-lag", "The desktop lags", desktopLag, true},
@@ -38,10 +38,8 @@ constexpr std::array kRules{
 
 Finding findingFrom(std::string_view id, Observation seen, std::size_t index, const std::optional<Advice>& advice) {
     if (seen.cure == Cure::Setting && advice)
-        return {id, seen.text + " " + adviceSentence(*advice), seen.evidence, adviceCode(*advice), index};
-    if (!seen.remedy.empty())
-        seen.text += " " + seen.remedy;
-    return {id, std::move(seen.text), seen.evidence, std::move(seen.fix), index, seen.site};
+        return {id, std::move(seen.text), adviceSentence(*advice), seen.evidence, adviceCode(*advice), index};
+    return {id, std::move(seen.text), std::move(seen.remedy), seen.evidence, std::move(seen.fix), index, seen.site};
 }
 
 } // namespace
@@ -58,8 +56,7 @@ std::vector<Finding> findingsOf(const Run& run, std::optional<std::size_t> onlyS
             if (auto seen = entry.rule({run, segment})) {
                 const bool sameWork = advice && advice->work == segment.plan.work;
                 findings.push_back(findingFrom(entry.id, std::move(*seen), index, sameWork ? advice : std::nullopt));
-                if (const std::string where = siteWords(run, segment, findings.back().site); !where.empty())
-                    findings.back().where = "Where: " + where + ".";
+                findings.back().place = siteWords(run, segment, findings.back().site);
                 break;
             }
         }

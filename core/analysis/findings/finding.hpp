@@ -7,15 +7,16 @@ namespace qs {
 
 struct Finding {
     std::string_view id;
-    std::string text; ///< What was seen, with its figures, and what to do.
+    std::string cause; ///< What was seen, with its figures.
+    std::string cure;  ///< What to do, or nothing.
     Span evidence;
-    std::string fix; ///< Code, in the program's language.
+    std::string fix; ///< The cure as code, in the program's language.
     std::size_t segment = 0;
     Site site{};
-    std::string where{}; ///< The site as a sentence, or nothing.
+    std::string place{}; ///< The site in words, its line first. Empty if it is not known.
 
     [[nodiscard]] std::string_view title() const;
-    [[nodiscard]] std::string textAndWhere() const { return where.empty() ? text : text + " " + where; }
+    [[nodiscard]] std::string text() const { return cure.empty() ? cause : cause + " " + cure; }
 };
 
 /// The findings of one segment, or with none given, each kind's first in the whole run. A healthy run has none. Those

@@ -27,14 +27,18 @@ Site siteOfBlocking(const Evidence& seen) {
 } // namespace
 
 std::string twoGroupsFor(const Evidence& seen) {
-    if (seen.run.state.framework != Framework::Cuda)
-        return seen.code(cures::kTwoGroups);
     const Distribution times = seen.figures.gpu.value_or(Distribution{});
     const Nanos usual = std::max(times.p50, seen.segment.plan.predicted);
-    return fmt::format("// Two groups in flight: the GPU stays busy while the thread sleeps.\n"
-                       "constexpr int groupSize = {}; // For launches of {}.\n{}",
-                       launchesPerGroup(usual, std::max(times.p99, seen.segment.plan.predictedWorst), seen.watchdog()),
-                       formatDuration(usual), seen.code(cures::kTwoGroups));
+    const std::uint64_t size =
+        launchesPerGroup(usual, std::max(times.p99, seen.segment.plan.predictedWorst), seen.watchdog());
+    // One step of a model can fill the queue by itself, so a group is counted in launches.
+    const std::string sizeLine =
+        seen.run.state.framework == Framework::Cuda
+            ? fmt::format("constexpr int groupSize = {}; // For launches of {}.", size, formatDuration(usual))
+            : fmt::format("# Call after_group about every {}. If one step makes more, call it inside the step,\n# such "
+                          "as after each layer.",
+                          size == 1 ? "launch" : fmt::format("{} launches", size));
+    return sizeLine + "\n" + seen.code(cures::kTwoGroups);
 }
 
 std::optional<Observation> heldInDriver(const Evidence& seen) {

@@ -49,7 +49,7 @@ enum class Cure {
 struct Observation {
     std::string text;
     std::string remedy{};
-    Span evidence;
+    Span evidence{};
     std::string fix;
     Cure cure = Cure::Other;
     Site site{};

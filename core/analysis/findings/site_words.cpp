@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 namespace qs {
 namespace {
 
@@ -62,18 +64,28 @@ std::string callWords(std::string_view driverCall) {
 
 std::string siteWords(const Run& run, const Segment& segment, const Site& site) {
     std::vector<std::string> parts;
+    if (callSiteOf(run, site.stack) != nullptr)
+        parts.push_back(stackWords(run, run.tables.stacks[site.stack]) + (site.borrowedStack ? " (as last seen)" : ""));
     if (site.call != kNone)
         parts.push_back(callWords(run.name(site.call)));
-    if (callSiteOf(run, site.stack) != nullptr)
-        parts.push_back((site.borrowedStack ? "last seen called at " : "called at ") +
-                        stackWords(run, run.tables.stacks[site.stack]));
-    if (site.thread != kNone && run.tables.threads.size() > 1)
-        parts.push_back(fmt::format("on thread {}", site.thread));
-    if (site.range != kNone)
-        parts.push_back(fmt::format("in the range \"{}\"", run.name(site.range)));
     if (site.kernel != kNone && !segment.plan.coverage.settings)
-        parts.push_back("for kernel " + kernelLabel(run, segment, site.kernel));
+        parts.push_back("kernel " + kernelLabel(run, segment, site.kernel));
+    if (site.thread != kNone && run.tables.threads.size() > 1)
+        parts.push_back(fmt::format("thread {}", site.thread));
+    if (site.range != kNone)
+        parts.push_back(fmt::format("range \"{}\"", run.name(site.range)));
     return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string shapeWords(const LaunchShape& shape, std::uint64_t blocks) {
+    const auto words = [](const LaunchShape::Extent& extent, const char* unit) {
+        if (extent[1] == 1 && extent[2] == 1)
+            return formatCount(extent[0]) + " " + unit + (extent[0] == 1 ? "" : "s");
+        return fmt::format("{} {}s", fmt::join(std::span(extent).first(extent[2] == 1 ? 2 : 3), "x"), unit);
+    };
+    const std::string grid =
+        shape.blocks() > 0 ? words(shape.grid(), "block") : formatCount(blocks) + (blocks == 1 ? " block" : " blocks");
+    return shape.threadsInBlock() > 0 ? grid + " of " + words(shape.block(), "thread") : grid;
 }
 
 std::string copyWords(const CopyFigures& copies) {

@@ -16,6 +16,9 @@ std::string callWords(std::string_view driverCall);
 /// All that is known of a site, or nothing.
 std::string siteWords(const Run& run, const Segment& segment, const Site& site);
 
+/// "32x768 blocks of 1,024 threads". `blocks` stands in where the shape is not known.
+std::string shapeWords(const LaunchShape& shape, std::uint64_t blocks);
+
 /// "100 host-to-device copies with pageable memory"
 std::string copyWords(const CopyFigures& copies);
 

@@ -1,7 +1,9 @@
 // Where steering could not keep a launch to the chunk.
 
+#include "core/analysis/findings/kernel_cure.hpp"
 #include "core/analysis/findings/rules.hpp"
 #include "core/analysis/findings/steering_words.hpp"
+#include "core/analysis/verdict/steered_elsewhere.hpp"
 #include "core/base/quantity.hpp"
 #include "core/model/kernel/kernel_labels.hpp"
 
@@ -20,6 +22,11 @@ bool outlastsByOneBlock(const KernelFigures& kernel, const SteeredKernel* steere
            (steered->leastPart > chunk || (steered->obstacle && steered->obstacle->kind == Obstacle::FewBlocks));
 }
 
+KernelCure cureInSource(const Evidence& seen, const KernelFigures& kernel) {
+    return cureOfLongKernel(seen.run, seen.segment, kernel,
+                            timeOnSlowerCard(seen.segment, kernel.kernel, kernel.time.longest.value));
+}
+
 /// A launch that is a little over the chunk needs nobody's attention.
 bool isFarOver(const KernelFigures& kernel, Nanos chunk) {
     constexpr Nanos kHarmless = 10ms;
@@ -35,13 +42,15 @@ std::optional<Observation> overChunk(const Evidence& seen) {
         if (!isFarOver(kernel, chunk) || outlastsByOneBlock(kernel, steered, chunk))
             continue;
         const ObstacleWords why = whyLong(steered, seen.run.machine);
+        const KernelCure inSource =
+            why.remedy == kSplitItYourself ? cureInSource(seen, kernel) : KernelCure{why.remedy, ""};
         return Observation{.text = fmt::format("A launch of {} ran for {}, though the chunk is {}: {}.",
                                                kernelLabel(seen.run, seen.segment, kernel.kernel),
                                                formatDuration(kernel.time.longest.value), formatDuration(chunk),
                                                why.reason),
-                           .remedy = why.remedy,
+                           .remedy = inSource.remedy,
                            .evidence = spanOf(kernel.time.longest),
-                           .fix = "",
+                           .fix = inSource.code,
                            .site = kernel.longestAt};
     }
     return std::nullopt;
@@ -56,14 +65,15 @@ std::optional<Observation> longBlock(const Evidence& seen) {
         const Nanos block = steered->leastPart > chunk ? steered->leastPart : kernel.time.longest.value;
         const std::string cause =
             steered->unpausable.empty() ? "" : " Steering cannot pause a loop that has " + steered->unpausable + ".";
+        const KernelCure cure = cureInSource(seen, kernel);
         return Observation{
             .text = fmt::format("One block of {} runs for about {} without a pause, so no part can be as short as the "
                                 "chunk of {}.{}",
                                 kernelLabel(seen.run, seen.segment, kernel.kernel), formatDuration(block),
                                 formatDuration(chunk), cause),
-            .remedy = "Give each block less to do, or split the work inside it.",
+            .remedy = cure.remedy,
             .evidence = spanOf(kernel.time.longest),
-            .fix = seen.code(cures::kResumable),
+            .fix = cure.code,
             .site = kernel.longestAt};
     }
     return std::nullopt;

@@ -5,8 +5,6 @@
 namespace qs {
 namespace {
 
-constexpr const char* kSplitItYourself = "Split it in the source.";
-
 std::string ptxRemedy(const Machine& machine) {
     const std::optional<unsigned> card = machine.conditions.architecture;
     return fmt::format(
@@ -23,6 +21,12 @@ const SteeredKernel* steeredKernel(const Run& run, std::uint32_t kernel) {
     const std::vector<SteeredKernel>& kernels = run.state.steering->kernels;
     const auto found = std::ranges::find(kernels, kernel, &SteeredKernel::kernel);
     return found != kernels.end() ? &*found : nullptr;
+}
+
+bool isKeptToChunk(const Run& run, const Segment& segment, const KernelFigures& kernel) {
+    const SteeredKernel* steered = steeredKernel(run, kernel.kernel);
+    const Nanos chunk = segment.plan.settings.steering.value_or(Steering()).chunk.value_or(Steering::kOff);
+    return steered != nullptr && steered->splitLaunches > 0 && kernel.time.longest.value <= 2 * chunk;
 }
 
 ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine) {

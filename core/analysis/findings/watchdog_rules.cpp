@@ -1,5 +1,8 @@
 #include "core/analysis/figures/clock_drop.hpp"
+#include "core/analysis/findings/kernel_cure.hpp"
 #include "core/analysis/findings/rules.hpp"
+#include "core/analysis/findings/site_words.hpp"
+#include "core/analysis/findings/steering_words.hpp"
 #include "core/analysis/verdict/exposure.hpp"
 #include "core/analysis/verdict/steered_elsewhere.hpp"
 #include "core/base/quantity.hpp"
@@ -12,6 +15,7 @@ namespace {
 
 /// People notice a screen that stands still for this long.
 constexpr Nanos kNoticeable = 100ms;
+constexpr const char* kSplitInside = "Split the work inside one item.";
 constexpr const char* kTuneFindsIt = "Tune finds a size that runs safely; the pacer finds one on every card.";
 
 struct WorstLaunch {
@@ -22,6 +26,7 @@ struct WorstLaunch {
     bool measured = false;
     bool lowerBound = false; ///< The prediction is too loose to be given as a figure.
     Site site{};
+    const KernelFigures* ofProgram = nullptr;
 
     [[nodiscard]] std::string words() const { return (lowerBound ? "at least " : "") + formatDuration(time.value); }
 };
@@ -58,7 +63,8 @@ WorstLaunch worstLaunch(const Evidence& seen) {
                  .least = time,
                  .items = kernel.itemsInLongest,
                  .measured = plan.slower == 1,
-                 .site = kernel.longestAt};
+                 .site = kernel.longestAt,
+                 .ofProgram = plan.coverage.settings ? nullptr : &kernel};
     }
     // Labelling reads every kernel's name, which a short launch is not worth.
     if (longest != nullptr && worst.least >= std::min(kNoticeable, seen.watchdog().margin()))
@@ -82,6 +88,21 @@ std::string ofTheLimit(const Evidence& seen, Nanos time) {
 Nanos oneItemOf(const Evidence& seen, const WorstLaunch& worst) {
     const std::optional<Prediction>& prediction = seen.segment.plan.prediction;
     return std::max(worst.items == 1 ? worst.least : 0ns, prediction ? prediction->oneItem : 0ns);
+}
+
+/// A program's kernel gets a cure that fits it, in place of the general one.
+Observation aboutWorstLaunch(Observation general, const Evidence& seen, const WorstLaunch& worst) {
+    general.evidence = spanOf(worst.time);
+    general.site = worst.site;
+    if (worst.ofProgram != nullptr && isKeptToChunk(seen.run, seen.segment, *worst.ofProgram)) {
+        general.remedy = "Steering splits it, so a smaller chunk makes its parts shorter.";
+        general.fix.clear();
+    } else if (worst.ofProgram != nullptr) {
+        KernelCure cure = cureOfLongKernel(seen.run, seen.segment, *worst.ofProgram, worst.time.value);
+        general.remedy = std::move(cure.remedy);
+        general.fix = std::move(cure.code);
+    }
+    return general;
 }
 
 Site siteOfPile(const Evidence& seen) {
@@ -113,24 +134,17 @@ std::optional<Observation> nearTimeout(const Evidence& seen) {
     const Nanos margin = seen.watchdog().margin();
     if (worst.least < margin)
         return std::nullopt;
-    const std::string ran = fmt::format("Kernel {} {} {}, {}", worst.kernel, worst.measured ? "ran" : "would run",
-                                        worst.words(), ofTheLimit(seen, worst.time.value));
-    if (oneItemOf(seen, worst) >= margin)
-        return Observation{
-            .text = ran + ".", .evidence = spanOf(worst.time), .fix = seen.code(cures::kResumable), .site = worst.site};
-    Observation splittable{.text = ran + ".",
-                           .remedy = kTuneFindsIt,
-                           .evidence = spanOf(worst.time),
-                           .fix = seen.code(cures::kPacedLoop),
-                           .cure = Cure::Setting,
-                           .site = worst.site};
-    // A watched program cannot be tuned, so it gets a lower bound: parts of which two may be in flight.
-    if (!seen.segment.plan.prediction) {
-        splittable.text = fmt::format("{}: split it into at least {:.0f} parts.", ran,
-                                      std::ceil(ratio(worst.time.value, margin / 2)));
-        splittable.remedy.clear();
-    }
-    return splittable;
+    const std::string shape = worst.ofProgram != nullptr && worst.items > 0
+                                  ? ", on " + shapeWords(worst.ofProgram->shapeOfLongest, worst.items) + ","
+                                  : "";
+    const bool isOneItem = oneItemOf(seen, worst) >= margin;
+    return aboutWorstLaunch(
+        {.text = fmt::format("Kernel {}{} {} {}, {}.", worst.kernel, shape, worst.measured ? "ran" : "would run",
+                             worst.words(), ofTheLimit(seen, worst.time.value)),
+         .remedy = isOneItem ? kSplitInside : kTuneFindsIt,
+         .fix = seen.code(isOneItem ? cures::kResumable : cures::kPacedLoop),
+         .cure = isOneItem ? Cure::Other : Cure::Setting},
+        seen, worst);
 }
 
 std::optional<Observation> cannotSplit(const Evidence& seen) {
@@ -138,12 +152,11 @@ std::optional<Observation> cannotSplit(const Evidence& seen) {
     const Nanos oneItem = oneItemOf(seen, worst);
     if (oneItem < seen.watchdog().margin())
         return std::nullopt;
-    return Observation{.text = fmt::format("A single one of {}'s {} takes {}, so smaller chunks cannot fix this.",
-                                           worst.kernel, seen.segment.plan.itemName, formatDuration(oneItem)),
-                       .remedy = "Split the work inside it.",
-                       .evidence = spanOf(worst.time),
-                       .fix = seen.code(cures::kResumable),
-                       .site = worst.site};
+    return aboutWorstLaunch({.text = fmt::format("A single one of {}'s {} takes {}, so smaller chunks cannot fix this.",
+                                                 worst.kernel, seen.segment.plan.itemName, formatDuration(oneItem)),
+                             .remedy = kSplitInside,
+                             .fix = seen.code(cures::kResumable)},
+                            seen, worst);
 }
 
 std::optional<Observation> batchExposure(const Evidence& seen) {
@@ -174,14 +187,13 @@ std::optional<Observation> desktopLag(const Evidence& seen) {
     if (!watchdog.limit || worst.least < kNoticeable || nearTimeout(seen) ||
         (watchdog.countsPiles() && batchExposure(seen)))
         return std::nullopt;
-    return Observation{.text = fmt::format("Kernel {} holds the GPU for {} at a time, so the desktop {} while it runs.",
-                                           worst.kernel, worst.words(),
-                                           watchdog.preemption == Preemption::No ? "stutters" : "may stutter"),
-                       .remedy = "Shorter launches keep it smooth.",
-                       .evidence = spanOf(worst.time),
-                       .fix = seen.code(cures::kPacedLoop),
-                       .cure = Cure::Setting,
-                       .site = worst.site};
+    return aboutWorstLaunch(
+        {.text = fmt::format("Kernel {} holds the GPU for {} at a time, so the desktop {} while it runs.", worst.kernel,
+                             worst.words(), watchdog.preemption == Preemption::No ? "stutters" : "may stutter"),
+         .remedy = "Shorter launches keep it smooth.",
+         .fix = seen.code(cures::kPacedLoop),
+         .cure = Cure::Setting},
+        seen, worst);
 }
 
 std::optional<Observation> costGrowing(const Evidence& seen) {

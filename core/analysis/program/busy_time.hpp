@@ -28,13 +28,22 @@ public:
             *first = merged;
             spans_.erase(first + 1, last);
         }
+        total_ += fresh;
         return fresh;
     }
 
     /// Nothing that is added later will begin before this.
     void forget(Nanos before) {
-        while (!spans_.empty() && spans_.front().end < before)
-            spans_.pop_front();
+        for (; !spans_.empty() && spans_.front().end < before; spans_.pop_front())
+            total_ -= spans_.front().length();
+    }
+
+    /// How much of it lies after a time, once all before that time has been forgotten.
+    [[nodiscard]] Nanos after(Nanos time) const {
+        Nanos passed{};
+        for (auto span = spans_.begin(); span != spans_.end() && span->begin < time; ++span)
+            passed += std::min(span->end, time) - span->begin;
+        return total_ - passed;
     }
 
     /// In order, and apart.
@@ -42,6 +51,7 @@ public:
 
 private:
     std::deque<Span> spans_;
+    Nanos total_{};
 };
 
 } // namespace qs

@@ -31,6 +31,9 @@ std::vector<CallFigures> CallTally::figures() const {
     std::vector<CallFigures> all;
     for (const auto& [key, entry] : entries_) {
         all.push_back(entry.figures);
+        // The CPU time is read just outside each call.
+        if (entry.figures.cpu)
+            all.back().cpu = std::min(*entry.figures.cpu, entry.figures.time.total);
         all.back().threadLaunches = launchers_.contains(entry.figures.site.thread);
     }
     std::ranges::stable_sort(all, std::greater{}, [](const CallFigures& calls) { return calls.time.total; });

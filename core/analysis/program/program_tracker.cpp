@@ -8,6 +8,12 @@ constexpr std::size_t kMostRecent = 1 << 17;
 /// More than the GPU's clock is ever off by.
 constexpr Nanos kClockSlack = 1ms;
 
+/// The driver feeds a copy with pageable memory to the GPU in small pieces, for as long as its call lasts. Only the
+/// rest is ever queued at once.
+Span queuedPartOf(const GpuOperation& operation, Span ran, Span call) {
+    return operation.pageable ? Span{std::clamp(call.end, ran.begin, ran.end), ran.end} : ran;
+}
+
 void lower(std::optional<Nanos>& least, Nanos time) {
     least = std::min(least.value_or(time), time);
 }
@@ -17,8 +23,7 @@ void lower(std::optional<Nanos>& least, Nanos time) {
 ProgramTracker::ProgramTracker(const Segment& segment, Traces& traces, Figures& figures,
                                const std::vector<double>& factors, Span within)
     : segment_(segment), traces_(traces), figures_(figures), program_(figures.program.emplace()), within_(within),
-      clocks_(segment), backlog_(segment.plan), slower_(factors, segment.plan.queueLaunches),
-      activity_(traces, figures, within) {
+      clocks_(segment), slower_(factors, segment.plan.queueLaunches), activity_(traces, figures, within) {
     if (segment.plan.settings.steering)
         unheld_.emplace(std::vector{1.0}, segment.plan.queueLaunches);
 }
@@ -102,11 +107,13 @@ void ProgramTracker::coverAfter(const HostCall& call, const Known& operation) {
     std::uint64_t& last =
         (call.kind == CallKind::GuardWait ? covers.bySteering : covers.byOwnWaits)[operation.place.stream];
     last = std::max(last, operation.place.call);
+    covers.until = std::max(covers.until, call.span.end);
 }
 
 void ProgramTracker::addCallWithoutWork(const EventBlock& block, std::uint32_t index) {
     const HostCall& call = block.calls()[index];
-    withEachModel([&](SlowerCards& cards) { cards.passHostTimeUpTo(call.span); });
+    if (unheld_ && call.kind == CallKind::GuardWait)
+        unheld_->leaveOut(call.span);
     if (tally(call, gatherEarlier(block, index, nullptr), call.kind == CallKind::Other))
         for (const Known& operation : earlier_)
             coverAfter(call, operation);
@@ -137,6 +144,7 @@ SlowerCards::Place ProgramTracker::submit(Span call, std::uint32_t thread, const
             slower_.cover({last, itsStream});
         for (const auto& [itsStream, last] : std::exchange(covered.byOwnWaits, {}))
             withEachModel([place = SlowerCards::Place{last, itsStream}](SlowerCards& cards) { cards.cover(place); });
+        withEachModel([&](SlowerCards& cards) { cards.workUntil(std::min(covered.until, call.begin)); });
     };
     // A thread that only fetches results does not hold back the one that makes them.
     if (const auto own = covers_.find(thread); own != covers_.end() && calls_.setsPace(thread))
@@ -145,11 +153,14 @@ SlowerCards::Place ProgramTracker::submit(Span call, std::uint32_t thread, const
     if (thread == kNone)
         for (auto& [other, covered] : covers_)
             apply(covered);
+    // A part follows the end of the one before. By itself, the program would have queued them all at once.
+    if (operation.part > 1 && !earlier_.empty())
+        slower_.cover(earlier_.front().place);
+    slower_.workUntil(call.begin);
+    if (unheld_ && operation.part <= 1)
+        unheld_->workUntil(call.begin);
     SlowerCards::Place place;
     withEachModel([&](SlowerCards& cards) {
-        // By itself, the program would have queued all parts of a launch at once.
-        if (operation.part <= 1)
-            cards.passHostTimeUpTo(call);
         place = cards.submit(stream);
         for (const Known& earlier : earlier_)
             if (earlier.place.stream != stream)
@@ -162,16 +173,17 @@ void ProgramTracker::addToPiles(Span call, std::optional<Span> ran, Nanos standI
     busy_.forget(call.begin);
     const Nanos time = ran ? ran->length() : standIn;
     const Nanos alone = ran ? busy_.add(*ran) : standIn;
-    const Nanos before = figures_.backlog.value;
-    backlog_.inherit(segment_.inherited);
-    const Nanos pile =
-        backlog_.add({.call = call}, alone, operation.end < kTimeHorizon ? std::optional(operation.end) : std::nullopt,
-                     0, figures_.backlog);
+    if (!ran && operation.end >= kTimeHorizon)
+        neverStarted_ = std::min(neverStarted_ + standIn, kTimeHorizon);
+    const Nanos inherited =
+        std::clamp(segment_.inherited.until - call.begin, 0ns, std::max(segment_.inherited.work, 0ns));
+    const Nanos pile = busy_.after(call.begin) + neverStarted_ + inherited;
+    if (pile > figures_.backlog.value)
+        program_.pileAt = operation.site;
+    figures_.backlog.offer(pile, call.begin);
     traces_[Trace::Pile].add(call.begin, toMicros(pile));
     if (call.begin >= segment_.inherited.until)
         program_.settledPile = std::max(program_.settledPile, pile);
-    if (figures_.backlog.value > before)
-        program_.pileAt = operation.site;
     withEachModel([&](SlowerCards& cards) { cards.addWork(time, alone, call.begin, operation.site); });
 }
 
@@ -214,7 +226,7 @@ void ProgramTracker::add(const EventBlock& block, std::size_t index, Nanos stand
                       .place = laterNode ? recent_.back().place : submit(call, site.thread, operation),
                       .kind = operation.kind,
                       .site = site};
-    addToPiles(call, ran, isKernel ? standIn : 0ns, known);
+    addToPiles(call, ran ? std::optional(queuedPartOf(operation, *ran, call)) : ran, isKernel ? standIn : 0ns, known);
     program_.hostFunctions += operation.kind == OperationKind::HostFunction ? 1 : 0;
     program_.graphKernels += isKernel && operation.graph != kNone ? 1 : 0;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/analysis/figures/backlog_tracker.hpp"
 #include "core/analysis/figures/clock_map.hpp"
 #include "core/analysis/program/busy_time.hpp"
 #include "core/analysis/program/call_tally.hpp"
@@ -71,8 +70,8 @@ private:
     ProgramFigures& program_;
     Span within_;
     ClockMap clocks_;
-    BacklogTracker backlog_;
     BusyTime busy_;
+    Nanos neverStarted_{}; ///< The likely time of the work that was never seen to start.
     SlowerCards slower_;
     std::optional<SlowerCards> unheld_; ///< This card, had steering not held the program back.
     GpuActivity activity_;
@@ -86,6 +85,7 @@ private:
     struct Covers {
         std::map<std::uint32_t, std::uint64_t> byOwnWaits;
         std::map<std::uint32_t, std::uint64_t> bySteering;
+        Nanos until{}; ///< When the last of those waits returned.
     };
     std::unordered_map<std::uint32_t, Covers> covers_;
     // No work starts before its call or ends after the wait for it, so these bound the error of the GPU's clock.

@@ -8,12 +8,17 @@ SlowerCards::SlowerCards(const std::vector<double>& factors, unsigned queueLaunc
         cards_.push_back({.worst = {.factor = factor}});
 }
 
-// Time inside calls is left out: on a slower card it is spent waiting, which cover() accounts for.
-void SlowerCards::passHostTimeUpTo(Span call) {
-    if (hostAt_ && call.begin > *hostAt_)
-        for (Card& card : cards_)
-            work(card, toSeconds(call.begin - *hostAt_));
-    hostAt_ = std::max(hostAt_.value_or(call.end), call.end);
+void SlowerCards::workUntil(Nanos time) {
+    if (time <= hostAt_)
+        return;
+    const double seconds = toSeconds(time - std::exchange(hostAt_, time));
+    for (Card& card : cards_)
+        work(card, std::max(seconds - std::exchange(card.waitedFor, 0), 0.0));
+}
+
+void SlowerCards::leaveOut(Span span) {
+    workUntil(span.begin);
+    hostAt_ = std::max(hostAt_, span.end);
 }
 
 void SlowerCards::work(Card& card, double seconds) {
@@ -80,10 +85,14 @@ void SlowerCards::remove(std::uint64_t call) {
     if (call < first_ || !std::exchange(calls_[call - first_].pending, false))
         return;
     --pending_;
-    for (Card& card : cards_)
-        if (call >= card.next)
-            card.seconds -=
-                calls_[call - first_].on(card.worst.factor) - (call == card.next ? std::exchange(card.spent, 0) : 0);
+    for (Card& card : cards_) {
+        if (call < card.next)
+            continue;
+        const double left =
+            calls_[call - first_].on(card.worst.factor) - (call == card.next ? std::exchange(card.spent, 0) : 0);
+        card.seconds -= left;
+        card.waitedFor += left;
+    }
 }
 
 void SlowerCards::cover(Place place) {

@@ -10,9 +10,10 @@ namespace qs {
 
 /// Works out how much a program would leave unfinished on slower cards, under a host that is as fast as before.
 ///
-/// A call's work leaves the pile when a wait covers it, when the card has had time for it between the host's calls, or
-/// when the queue would have been full behind it. A card that is k times slower keeps a k-th of the overlap between
-/// kernels, since it is likely to be smaller too.
+/// A call's work leaves the pile when a wait covers it, when the card has had time for it, or when the queue would have
+/// been full behind it. At a factor of 1 the pile is therefore never above the measured one, so the answer does not
+/// jump there. A slower card is likely to be smaller too, and is assumed to run fewer kernels side by side: at a factor
+/// of 10, a tenth of the measured overlap is kept.
 class SlowerCards {
 public:
     /// One call's work.
@@ -24,8 +25,11 @@ public:
     /// The factors rise.
     SlowerCards(const std::vector<double>& factors, unsigned queueLaunches);
 
-    /// Calls come in the order in which they began.
-    void passHostTimeUpTo(Span call);
+    /// The host has come this far, and would take no less time for it beside a slower card. Of that time, each card
+    /// first uses what it needs for the work that was covered meanwhile.
+    void workUntil(Nanos time);
+    /// The host would not have spent this time at all.
+    void leaveOut(Span span);
     Place submit(std::uint32_t stream);
     /// These two add to the newest submission.
     void dependOn(Place later, Place earlier);
@@ -50,6 +54,7 @@ private:
         double seconds = 0;     ///< Its pile now.
         std::uint64_t next = 0; ///< It has had time for all calls before this one,
         double spent = 0;       ///< and for this much of it.
+        double waitedFor = 0;   ///< The work that has been covered since the host's time last passed.
     };
     struct Stream {
         std::deque<std::uint64_t> calls;
@@ -68,7 +73,7 @@ private:
     std::size_t pending_ = 0;
     std::unordered_map<std::uint32_t, Stream> streams_;
     std::vector<Place> toCover_;
-    std::optional<Nanos> hostAt_;
+    Nanos hostAt_{};
 };
 
 } // namespace qs

@@ -163,6 +163,9 @@ Judgement judge(const Run& run, std::size_t index, const Watchdog& watchdog) {
         judgement = {withEvidence(here, run, index), asIfLimited};
     }
     judgement.work = workOf(segment);
+    const Watchdog windows =
+        watchdog.batched ? watchdog : watchdog.asked({kWindowsLimit, watchdog.cards == Cards::Preempting});
+    judgement.forWindows = withEvidence(assess(segment, windows), run, index).verdict;
     // On a slower card, steering would make other parts.
     if (!gapInEvidence(run, index) && !judgement.work.steered) {
         const Watchdog limited = watchdog.orWindows();

@@ -31,6 +31,9 @@ void unsetEnvironmentVariable(const char* name);
 void useUtf8Console();
 /// Fills any standard stream that was closed, so that no file that is opened later takes its place and its text.
 void reserveStandardStreams();
+/// Makes writing to a pipe that no one reads fail, instead of ending this process. Children do not inherit that.
+void surviveBrokenPipes();
+
 bool errorStreamIsTerminal();
 
 /// Ends this process at once, running no destructor and no driver's exit handler.

@@ -48,6 +48,10 @@ void reserveStandardStreams() {
     close(descriptor);
 }
 
+void surviveBrokenPipes() {
+    std::signal(SIGPIPE, [](int) {});
+}
+
 bool errorStreamIsTerminal() {
     return isatty(STDERR_FILENO) != 0;
 }

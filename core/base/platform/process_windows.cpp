@@ -48,6 +48,8 @@ void useUtf8Console() {
 
 void reserveStandardStreams() {}
 
+void surviveBrokenPipes() {}
+
 bool errorStreamIsTerminal() {
     DWORD mode = 0;
     return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != FALSE;

@@ -39,7 +39,7 @@ EngineRun::EngineRun(const std::string& device, const EngineOptions& options, Ru
         throw Error(*greeting.problem);
     // Each simulated run has a PC of its own.
     if (!greeting.machine.simulated)
-        claim_.emplace(greeting.gpuKey);
+        claim_.emplace(greeting.gpuKey, GpuClaim::Use::Alone);
     beginRun(std::move(greeting.machine), target, shared);
     writer_.emplace(target.file(), shared, source_);
 }

@@ -12,21 +12,26 @@ struct Member {
     std::string_view key;
     std::optional<double> ChromeEntry::*number = nullptr;
     std::string ChromeEntry::*text = nullptr;
+    std::vector<double> ChromeEntry::*extent = nullptr;
 };
 
 constexpr std::array kOwnMembers{
-    Member{"ph", nullptr, &ChromeEntry::phase},  Member{"cat", nullptr, &ChromeEntry::category},
-    Member{"name", nullptr, &ChromeEntry::name}, Member{"tid", &ChromeEntry::thread, &ChromeEntry::threadName},
-    Member{"pid", &ChromeEntry::process},        Member{"ts", &ChromeEntry::time},
-    Member{"dur", &ChromeEntry::duration},       Member{"id", &ChromeEntry::id},
-    Member{"computeMajor", &ChromeEntry::major}, Member{"computeMinor", &ChromeEntry::minor}};
+    Member{"ph", nullptr, &ChromeEntry::phase},     Member{"cat", nullptr, &ChromeEntry::category},
+    Member{"name", nullptr, &ChromeEntry::name},    Member{"tid", &ChromeEntry::thread, &ChromeEntry::threadName},
+    Member{"pid", &ChromeEntry::process},           Member{"ts", &ChromeEntry::time},
+    Member{"dur", &ChromeEntry::duration},          Member{"id", &ChromeEntry::id},
+    Member{"computeMajor", &ChromeEntry::major},    Member{"computeMinor", &ChromeEntry::minor},
+    Member{"numSms", &ChromeEntry::multiprocessors}};
 
 constexpr std::array kArguments{Member{"correlation", &ChromeEntry::correlation},
                                 Member{"device", &ChromeEntry::device},
                                 Member{"stream", &ChromeEntry::stream},
                                 Member{"graph id", &ChromeEntry::graph},
                                 Member{"bytes", &ChromeEntry::bytes},
-                                Member{"grid", &ChromeEntry::blocks},
+                                Member{.key = "grid", .extent = &ChromeEntry::grid},
+                                Member{.key = "block", .extent = &ChromeEntry::block},
+                                Member{"registers per thread", &ChromeEntry::registers},
+                                Member{"shared memory", &ChromeEntry::sharedBytes},
                                 Member{"wait_on_stream", &ChromeEntry::awaitedStream},
                                 Member{"wait_on_cuda_event_record_corr_id", &ChromeEntry::awaitedRecord},
                                 Member{"name", nullptr, &ChromeEntry::givenName}};
@@ -87,9 +92,10 @@ public:
     bool Double(double value) {
         if (depth_ == 1 && atBase_)
             base = value;
-        // A grid's three numbers are multiplied.
         if (member_.number != nullptr)
-            entry_.*member_.number = (entry_.*member_.number).value_or(1) * value;
+            entry_.*member_.number = value;
+        if (member_.extent != nullptr && (entry_.*member_.extent).size() < kDimensions)
+            (entry_.*member_.extent).push_back(value);
         return true;
     }
     bool Int(int value) { return Double(value); }
@@ -99,6 +105,7 @@ public:
 
 private:
     static constexpr int kEntry = 3;
+    static constexpr std::size_t kDimensions = 3;
     /// The parser recurses.
     static constexpr int kDeepest = 64;
 
@@ -115,6 +122,8 @@ private:
                 (entry_.*member.number).reset();
             if (member.text != nullptr)
                 (entry_.*member.text).clear();
+            if (member.extent != nullptr)
+                (entry_.*member.extent).clear();
         };
         std::ranges::for_each(kOwnMembers, reset);
         std::ranges::for_each(kArguments, reset);

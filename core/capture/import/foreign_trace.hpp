@@ -44,6 +44,7 @@ struct TraceOrigin {
     struct Gpu {
         std::string name;
         std::optional<unsigned> architecture{};
+        std::optional<unsigned> multiprocessors{};
     };
 
     std::string tool;

@@ -9,6 +9,7 @@
 #include "core/capture/import/traced_machine.hpp"
 #include "core/capture/session/unsaved_runs.hpp"
 #include "core/store/files/recording_copy.hpp"
+#include "core/store/files/writer_lock.hpp"
 
 #include <QDir>
 #include <QProcess>
@@ -23,11 +24,22 @@ namespace {
 
 enum class TraceFormat { PyTorch, NsightExport, NsightReport };
 
+/// Empty if SQLite cannot read the file.
+std::optional<std::int64_t> applicationIdOf(const QString& path) try {
+    return Database(sqliteUri(path, false), false).queryInteger("PRAGMA application_id");
+} catch (const SqliteError&) {
+    return std::nullopt;
+}
+
 std::optional<TraceFormat> formatOf(const QString& path) {
     constexpr qsizetype kApplicationIdAt = 68;
-    // Opening and closing a recording that is in use would drop this process's locks on it.
+    if (!QFileInfo(path).isFile() || isBeingWritten(path))
+        return std::nullopt;
+    // Only SQLite may open a database that has a journal: closing it otherwise would drop this process's locks on it.
+    if (const std::optional<std::int64_t> id = hasJournal(path) ? applicationIdOf(path) : std::nullopt)
+        return *id == 0 ? std::optional(TraceFormat::NsightExport) : std::nullopt;
     QFile file(path);
-    if (hasJournal(path) || !QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly))
+    if (!file.open(QIODevice::ReadOnly))
         return std::nullopt;
     const QByteArray start = file.read(256);
     if (start.startsWith("SQLite format 3") && start.mid(kApplicationIdAt, 4) == QByteArray(4, 0))

@@ -26,6 +26,7 @@ public:
     std::uint32_t id() { return static_cast<std::uint32_t>(number()); }
     std::string_view text() { return statement_.bytes(column_++); }
     Span span() { return {Nanos(number()), Nanos(number())}; }
+    LaunchShape::Extent extent() { return {id(), id(), id()}; }
     /// From a globalTid, which holds both ids, as from callKey.
     std::uint64_t thread() {
         constexpr std::uint64_t kIdMask = 0xffffff;
@@ -54,10 +55,9 @@ public:
         for (const char* kind : {"RUNTIME", "KERNEL", "MEMCPY", "MEMSET", "SYNCHRONIZATION"})
             select(std::string(kActivity) + kind, {"max(rowid)"}, [&](Row row) { rows_ += row.id(); });
         readKernels();
-        requireUsable(trace_.kernels() > 0,
-                      "holds no CUDA kernels. Profile with --trace=cuda, and let the program end");
         readCopies();
         readCalls();
+        requireKernels(trace_, "holds no CUDA kernels. Profile with --trace=cuda, and let the program end");
         readRanges();
         readMachine();
         readStreams();
@@ -124,9 +124,24 @@ private:
     }
 
     void readKernels() {
-        selectWork("KERNEL", {"demangledName", "gridX * gridY * gridZ"}, [&](Row row, TapWork& work) {
+        const std::vector<std::string_view> columns{"demangledName",
+                                                    "gridX",
+                                                    "gridY",
+                                                    "gridZ",
+                                                    "blockX?",
+                                                    "blockY?",
+                                                    "blockZ?",
+                                                    "registersPerThread?",
+                                                    "staticSharedMemory?",
+                                                    "dynamicSharedMemory?"};
+        selectWork("KERNEL", columns, [&](Row row, TapWork& work) {
             work.name = nameOf(row.number());
-            work.size = static_cast<std::uint64_t>(row.number());
+            const LaunchShape::Extent grid = row.extent();
+            const LaunchShape::Extent block = row.extent();
+            const std::uint32_t registers = row.id();
+            const std::uint32_t staticShared = row.id();
+            work.shape = LaunchShape::of(grid, block, registers, staticShared + row.id());
+            work.size = std::uint64_t{grid[0]} * grid[1] * grid[2];
         });
         const std::uint64_t kernels = trace_.kernels();
         selectWork("GRAPH_TRACE", {}, [&](Row, TapWork& work) {
@@ -202,12 +217,12 @@ private:
         else if (!values["SoftwarePlatform"].isEmpty() && !values["SoftwareReleaseVersion"].isEmpty())
             origin.system = System::Linux;
 
-        select("TARGET_INFO_GPU", {"cuDevice?", "name", "computeMajor?", "computeMinor?"}, [&](Row row) {
+        select("TARGET_INFO_GPU", {"cuDevice?", "name", "computeMajor?", "computeMinor?", "smCount?"}, [&](Row row) {
             TraceOrigin::Gpu& gpu = origin.gpus[row.id()];
             const std::string_view name = row.text();
             // Windows lists its other adapters too, and they have no compute capability.
             if (const unsigned major = row.id(); major > 0)
-                gpu = {std::string(name), 10 * major + row.id()};
+                gpu = {std::string(name), 10 * major + row.id(), row.id()};
             else if (gpu.name.empty() && name.find("NVIDIA") != std::string_view::npos)
                 gpu.name = name;
         });

@@ -29,6 +29,12 @@ std::uint64_t sizeOf(std::optional<double> number) {
     return number && *number > 0 && *number < 1e18 ? static_cast<std::uint64_t>(*number) : 0;
 }
 
+LaunchShape::Extent extentOf(const std::vector<double>& lengths) {
+    LaunchShape::Extent extent{0, 1, 1};
+    std::ranges::transform(lengths, extent.begin(), [](double length) { return idOf(length); });
+    return extent;
+}
+
 /// From a name such as "Memcpy HtoD (Pageable -> Device)". An A is an array on the device.
 Direction directionOf(std::string_view name) {
     const std::size_t to = name.find("to");
@@ -62,7 +68,7 @@ private:
         if (category == "cuda_runtime" || category == "Runtime" || category == "cuda_driver")
             addCall(event);
         else if (category == "kernel" || category == "Kernel")
-            addWork(event, {.name = trace_.numberOf(event.name), .size = sizeOf(event.blocks)});
+            addKernel(event);
         else if (category == "gpu_memcpy" || category == "Memcpy")
             addCopy(event);
         else if (category == "gpu_memset" || category == "Memset")
@@ -78,6 +84,12 @@ private:
         process_ = process_ ? process_ : event.process;
         requireUsable(event.process == process_, "merges several processes. Open the trace of each by itself");
         trace_.add(TracedCall{keyOf(event), spanOf(event), threadOf(event), trace_.numberOf(event.name)});
+    }
+
+    void addKernel(const ChromeEntry& event) {
+        const LaunchShape shape = LaunchShape::of(extentOf(event.grid), extentOf(event.block), idOf(event.registers),
+                                                  idOf(event.sharedBytes));
+        addWork(event, {.name = trace_.numberOf(event.name), .size = shape.blocks(), .shape = shape});
     }
 
     void addCopy(const ChromeEntry& event) {
@@ -114,6 +126,7 @@ private:
     void addDevice(const ChromeEntry& device) {
         TraceOrigin::Gpu& gpu = trace_.origin.gpus[idOf(device.id)];
         gpu.name = device.name;
+        gpu.multiprocessors = idOf(device.multiprocessors);
         if (device.major)
             gpu.architecture = 10 * idOf(device.major) + idOf(device.minor);
     }
@@ -137,9 +150,8 @@ void readPyTorchTrace(const QString& path, ForeignTrace& trace, const ReadProgre
     PyTorchReader reader(trace);
     const Nanos base = readChromeTrace(
         path, [&](const ChromeEntry& entry) { reader.take(entry); }, progress);
-    requireUsable(
-        trace.kernels() > 0,
-        "holds no CUDA kernels from PyTorch's profiler. If that wrote it, profile with ProfilerActivity.CUDA");
+    requireKernels(
+        trace, "holds no CUDA kernels from PyTorch's profiler. If that wrote it, profile with ProfilerActivity.CUDA");
     if (const Nanos began = base + trace.span().begin; began > kBeforeTheProfilerExisted)
         trace.origin.started = QDateTime::fromSecsSinceEpoch(began / 1s).toUTC().toString(Qt::ISODate).toStdString();
 }

@@ -3,8 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/quantity.hpp"
 
-#include <QRegularExpression>
-
 #include <fmt/core.h>
 
 namespace qs {
@@ -15,14 +13,6 @@ constexpr Nanos kOrigin = 1s;
 /// Above the handles of the default streams, and of any stream that a trace numbers.
 constexpr std::uint64_t kFirstHandle = 16;
 constexpr std::uint64_t kUnknownHandle = UINT64_MAX;
-
-/// Programs put their users' files into the names of ranges.
-std::string withoutFolders(const std::string& text) {
-    static const QRegularExpression home(R"([/\\](home|Users)[/\\][^/\\]*)");
-    // A slash right after a word only joins two words, unless a home folder follows.
-    static const QRegularExpression folders(R"(([A-Za-z]:|(?<![A-Za-z0-9/\\])(~\w*)?|(?=/~/))[/\\].*[/\\])");
-    return QString::fromStdString(text).replace(home, "/~").remove(folders).toStdString();
-}
 
 bool isPoll(TapCall call) {
     return call == TapCall::StreamPoll || call == TapCall::EventPoll;
@@ -100,7 +90,7 @@ void TracePlayer::addRange(const TracedRange& range, EventSink& sink) {
     if (!range.span.overlaps(trace_.span()))
         return;
     if (!tables_.knowsRange(range.name))
-        tables_.addRangeName(range.name, withoutFolders(trace_.nameOf(range.name)));
+        tables_.addRangeName(range.name, rangeNames_.withoutFolders(trace_.nameOf(range.name)));
     innermostRange(range.thread, range.span.begin);
     ranges_[range.thread].push_back(range);
     sink.add(Range{.span = {tables_.sinceOrigin(placed(range.span.begin)), tables_.sinceOrigin(placed(range.span.end))},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/capture/import/foreign_trace.hpp"
+#include "core/capture/import/range_names.hpp"
 #include "core/capture/import/traced_calls.hpp"
 #include "core/capture/watch/call_writer.hpp"
 
@@ -45,6 +46,7 @@ private:
 
     const ForeignTrace& trace_;
     std::string program_;
+    RangeNames rangeNames_;
     TapTables tables_;
     CallSites noSites_;
     Sighted sighted_;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "core/capture/import/foreign_trace.hpp"
+#include "core/capture/import/traced_calls.hpp"
 
 #include <QString>
+
+#include <algorithm>
 
 namespace qs {
 
@@ -26,5 +29,15 @@ inline void requireUsable(bool condition, const char* otherwise) {
 void readPyTorchTrace(const QString& path, ForeignTrace& trace, const ReadProgress& progress);
 /// An SQLite export from Nsight Systems.
 void readNsightTrace(const QString& path, ForeignTrace& trace, const ReadProgress& progress);
+
+/// Throws UnusableTrace if it has none, saying `otherwise` if it has no launch calls either.
+inline void requireKernels(const ForeignTrace& trace, const char* otherwise) {
+    const auto isLaunch = [](const std::string* name) { return meaningOfCall(*name).call == TapCall::Launch; };
+    requireUsable(
+        trace.kernels() > 0 || std::ranges::none_of(trace.names(), isLaunch),
+        "has launch calls, but no kernel's times. The profiler lost those: the program crashed or was killed, the GPU "
+        "was reset, or the profiler is older than the driver. `queuescope watch` names a kernel that never ends");
+    requireUsable(trace.kernels() > 0, otherwise);
+}
 
 } // namespace qs

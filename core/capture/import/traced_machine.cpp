@@ -42,6 +42,7 @@ Machine machineOf(const ForeignTrace& trace) {
     machine.device = {"trace", gpu.name.empty() ? "a GPU that the trace does not name" : gpu.name};
     machine.cores = origin.cores;
     machine.conditions.architecture = gpu.architecture;
+    machine.conditions.multiprocessors = gpu.multiprocessors;
     Watchdog& watchdog = machine.watchdog;
     watchdog.battery = QString::fromStdString(gpu.name).contains(mobile);
     if (origin.system == System::Windows || origin.system == System::Wsl) {

@@ -93,6 +93,13 @@ bool LiveSegment::add(const Progress& progress) {
     return place.block != nullptr;
 }
 
+void LiveSegment::refine(std::uint64_t operation, const LaunchShape& shape) {
+    if (const Place place = find(operation); place.block != nullptr) {
+        place.operation().shape = shape;
+        place.block->changed = true;
+    }
+}
+
 void LiveSegment::apply(const Progress& progress, Place place) {
     GpuOperation& operation = place.operation();
     const bool justStarted = !operation.start;

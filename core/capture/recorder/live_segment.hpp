@@ -22,6 +22,7 @@ public:
 
     void add(const HostCall& call, std::span<const GpuOperation> queued, std::span<const std::uint64_t> after);
     void add(const GpuOperation& operation);
+    void refine(std::uint64_t operation, const LaunchShape& shape);
     void add(const Range& range);
     /// Returns false if the operation is not in this segment.
     bool add(const Progress& progress);

@@ -124,6 +124,11 @@ void Recorder::add(const Progress& progress) {
             return;
 }
 
+void Recorder::refine(std::uint64_t operation, const LaunchShape& shape) {
+    for (LiveSegment& segment : live_)
+        segment.refine(operation, shape);
+}
+
 void Recorder::add(const Range& range) {
     requireIntact(isValid(range), "a range ends before it begins");
     newest().add(range);

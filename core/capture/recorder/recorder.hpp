@@ -26,6 +26,7 @@ public:
     void add(const HostCall& call, std::span<const GpuOperation> queued, std::span<const std::uint64_t> after) override;
     void add(const GpuOperation& operation) override;
     void add(const Progress& progress) override;
+    void refine(std::uint64_t operation, const LaunchShape& shape) override;
     void add(const Range& range) override;
     void add(const Counter& counter) override;
     void advanceTo(Nanos time) override;

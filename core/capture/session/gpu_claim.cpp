@@ -4,12 +4,18 @@
 #include "core/capture/session/folders.hpp"
 
 #include <QDateTime>
+#include <QDir>
 #include <QFileInfo>
+#include <QUuid>
 
 #include <fmt/core.h>
 
 namespace qs {
 namespace {
+
+QString stemFor(const std::string& gpuKey) {
+    return "gpu-" + QByteArray::fromStdString(gpuKey).toHex();
+}
 
 QString resetMarker() {
     return stateFolder() + "/last-reset";
@@ -17,20 +23,28 @@ QString resetMarker() {
 
 } // namespace
 
-GpuClaim::GpuClaim(const std::string& gpuKey)
-    : lock_(stateFolder() + "/gpu-" + QByteArray::fromStdString(gpuKey).toHex() + ".lock") {
+GpuClaim::GpuClaim(const std::string& gpuKey, Use use)
+    : lock_(stateFolder() + '/' + stemFor(gpuKey) +
+            (use == Use::Alone ? "" : "-" + QUuid::createUuid().toString(QUuid::Id128)) + ".lock") {
     if (const Nanos left = pauseLeftAfterReset(); left > 0ns)
         throw Error(
             fmt::format("The GPU was reset less than a minute ago, and repeated resets can crash the PC. Wait {} s.",
                         std::chrono::ceil<std::chrono::seconds>(left).count()),
             ExitCode::Refused);
-    lock_.setStaleLockTime(0);
+    // Claims take turns, so that one which only tries another's lock is not taken for its holder.
+    const QDir folder(stateFolder());
+    QLockFile turn(folder.filePath(stemFor(gpuKey) + ".turn"));
+    turn.lock();
+    for (const QString& name : folder.entryList({stemFor(gpuKey) + (use == Use::Alone ? "*.lock" : ".lock")})) {
+        QLockFile other(folder.filePath(name));
+        other.setStaleLockTime(0);
+        if (!other.tryLock() && other.error() == QLockFile::LockFailedError)
+            throw Error("Another QueueScope is driving this GPU, and their work together could trip the watchdog. Stop "
+                        "it first.",
+                        ExitCode::Refused);
+    }
     if (lock_.tryLock())
         return;
-    if (lock_.error() == QLockFile::LockFailedError)
-        throw Error(
-            "Another QueueScope is driving this GPU, and their work together could trip the watchdog. Stop it first.",
-            ExitCode::Refused);
     throw Error("The folder " + stateFolder().toStdString() +
                 " cannot be written. Set QUEUESCOPE_HOME to one that can.");
 }

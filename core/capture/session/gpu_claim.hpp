@@ -11,11 +11,17 @@ namespace qs {
 /// Windows shows a blue screen after five resets in a minute.
 inline constexpr Nanos kPauseAfterReset = 60s;
 
-/// The sole right to drive one real GPU.
+/// The right to use one real GPU.
 class GpuClaim {
 public:
-    /// Throws Error with ExitCode::Refused if another QueueScope has the GPU, or the pause after a reset is not over.
-    explicit GpuClaim(const std::string& gpuKey);
+    enum class Use {
+        Alone,   ///< The guard must know of all the work on the GPU.
+        Watching ///< Any number of programs may be watched at once.
+    };
+
+    /// Throws Error with ExitCode::Refused if another QueueScope's use of the GPU rules this one out, or the pause
+    /// after a reset is not over.
+    GpuClaim(const std::string& gpuKey, Use use);
 
 private:
     QLockFile lock_;

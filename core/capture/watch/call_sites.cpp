@@ -16,6 +16,8 @@ std::string nextText(std::string_view& texts) {
 StackFrame stored(const ResolvedFrame& frame, EventSink& sink) {
     const auto indexOf = [&](std::string_view name) { return name.empty() ? kNone : sink.addName(name); };
     const auto& [function, file, line] = frame.place;
+    if (!file.empty())
+        sink.state().sourceFiles.insert(file);
     // A compiler may put a path among a template's arguments.
     const std::string name = frame.module.empty() ? function : baseName(function);
     return {indexOf(name), indexOf(lastPartOf(file)), line, indexOf(lastPartOf(frame.module)), frame.offset};

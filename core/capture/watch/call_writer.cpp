@@ -77,6 +77,7 @@ GpuOperation CallWriter::operationFor(const TapWork& work, Stream& stream, Nanos
                            .stream = stream.track,
                            .name = isKernel ? tables_.name(work.name, sink) : kNone,
                            .graph = work.graph != 0 ? work.graph : kNone,
+                           .shape = work.shape,
                            .kind = work.kind,
                            .direction = work.direction,
                            .pageable = work.pageable != 0};
@@ -107,7 +108,8 @@ std::vector<TapWork> CallWriter::workOf(const TappedCall& call, bool ranDespiteE
         return work;
     }
     if (enter.call == TapCall::Launch)
-        return {{.key = enter.key, .serial = kNoSerial, .name = enter.subject, .size = enter.amount}};
+        return {
+            {.key = enter.key, .serial = kNoSerial, .name = enter.subject, .size = enter.amount, .shape = enter.shape}};
     if (enter.call == TapCall::HostFunction)
         return {{.key = enter.key, .serial = kNoSerial, .kind = OperationKind::HostFunction}};
     if (enter.call == TapCall::Barrier || enter.call == TapCall::AwaitEvent)
@@ -202,6 +204,7 @@ bool CallWriter::addProgress(const TapWork& work, EventSink& sink) {
         return false;
     const Unfinished& operation = entry->second;
     const bool ended = work.end != 0ns;
+    sink.refine(operation.id, work.shape);
     if (work.start != 0ns)
         sink.add(Progress{operation.id, work.start, work.end, ended ? LaunchStatus::Done : LaunchStatus::Unfinished});
     if (ended) {

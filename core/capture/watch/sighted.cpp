@@ -79,8 +79,7 @@ std::vector<std::string> describeScope(const Sighted& sighted) {
     notes.emplace_back(
         sighted.traced ? "A trace gives neither CPU use nor call sites, so a wait that spins is not found. Its times "
                          "include what the profiler cost."
-                       : "CPU figures cover the whole process and include the tap. Not covered: processes that start "
-                         "CUDA after the program has exited.");
+                       : "CPU figures cover the whole process, and include what watching it costs.");
     return notes;
 }
 

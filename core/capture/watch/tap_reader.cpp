@@ -21,8 +21,12 @@ void withHash(const Record& record, Use use) {
 TapReader::TapReader(SegmentPlan plan, Nanos origin) : plan_(std::move(plan)), tables_(origin) {
     plan_.itemName = "blocks";
     plan_.timing = Timing::Cupti;
-    plan_.coverage = {
-        .settings = false, .wholeWaits = false, .waitCpu = true, .clockError = false, .liveStarts = false};
+    plan_.coverage = {.settings = false,
+                      .wholeWaits = false,
+                      .waitCpu = true,
+                      .clockError = false,
+                      .liveStarts = false,
+                      .punctualCpu = true};
 }
 
 void TapReader::take(const Record& record, EventSink& sink) {

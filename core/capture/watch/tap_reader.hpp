@@ -20,6 +20,8 @@ public:
     /// Ends the segment at this monotonic time, and words what was not seen.
     void finish(Nanos time, EventSink& sink);
 
+    /// The ids of those whose taps have reported.
+    [[nodiscard]] const std::set<std::uint32_t>& processes() const { return sighted_.processes; }
     /// The first error of the driver's that leaves a context dead, and when it came.
     [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
 

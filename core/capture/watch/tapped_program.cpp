@@ -11,7 +11,6 @@
 namespace qs {
 namespace {
 
-constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 constexpr const char* kRangesVariable = "NVTX_INJECTION64_PATH";
 constexpr const char* kLibrariesVariable = "QUEUESCOPE_LIBRARY_DIR";
 

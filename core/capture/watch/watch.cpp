@@ -3,6 +3,7 @@
 #include "core/analysis/verdict/post_mortem.hpp"
 #include "core/base/platform/clock.hpp"
 #include "core/base/quantity.hpp"
+#include "core/capture/watch/offspring.hpp"
 #include "core/capture/watch/tap_reader.hpp"
 #include "core/capture/watch/tapped_program.hpp"
 #include "core/wire/commands.hpp"
@@ -62,18 +63,22 @@ std::uint64_t callsIn(const Run& run) {
 }
 
 /// Returns why watching ended early, if it did.
-std::optional<std::string> follow(Lab& lab, const WatchOrder& order, QProcess& program, RunWriter& writer, Helm helm) {
+std::optional<std::string> follow(Lab& lab, const WatchOrder& order, QProcess& program, Offspring& offspring,
+                                  RunWriter& writer, Helm helm) {
     // After Ctrl-C the program has had the signal too, and may be about to exit.
     std::optional<Nanos> stoppedAt;
     const Nanos began = monotonicNow();
-    Nanos lastHeard = began - 1s;
+    Nanos lastHeard = began;
     for (bool exited = false;;) {
+        // This comes first, so that all that an ended process wrote is then read.
+        offspring.follow(monotonicNow());
         const bool busy = writer.pump();
         helm.follow(lab);
         const Nanos now = monotonicNow();
-        lastHeard = busy ? now : lastHeard;
-        // A child may outlive the program, and its tap reports several times a second.
-        if (exited && !busy && (stoppedAt || now - lastHeard > 500ms))
+        lastHeard = busy || !exited ? now : lastHeard;
+        // Every tap reports several times a second, also that of a process which was not found.
+        if (exited && !busy &&
+            (stoppedAt || now - lastHeard > (offspring.haveEnded() ? 500ms : Offspring::kLongestWait)))
             return stoppedAt ? std::optional<std::string>("watching was stopped") : std::nullopt;
         stoppedAt = stoppedAt || !lab.control().stopped() ? stoppedAt : now;
         if (stoppedAt && now - *stoppedAt > 300ms)
@@ -136,7 +141,7 @@ double parseSlower(std::string_view text) {
 void watchProgram(Lab& lab, const WatchOrder& order) {
     lab.endEngine();
     Greeting greeting = surveyRealDevice(lab.device(), lab.options(), [&] { return lab.control().stopped(); });
-    const GpuClaim claim(greeting.gpuKey);
+    const GpuClaim claim(greeting.gpuKey, GpuClaim::Use::Watching);
 
     SegmentPlan plan;
     plan.work = QFileInfo(order.program).fileName().toStdString();
@@ -151,6 +156,7 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
     RingReader ring(memory.bytes());
     const Nanos origin = monotonicNow();
     const TappedProgram program = startWithTap(order, greeting.machine, memory.name());
+    Offspring offspring(program->processId(), memory.name());
 
     SharedRun& shared = *lab.shared();
     beginRun(std::move(greeting.machine), lab.target(), shared);
@@ -167,7 +173,7 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
     };
     std::optional<std::string> cutShort;
     try {
-        cutShort = follow(lab, order, *program, writer, Helm(order, plan, ring, reader));
+        cutShort = follow(lab, order, *program, offspring, writer, Helm(order, plan, ring, reader));
     } catch (const DamagedData& damage) {
         cutShort = nonsense(damage);
     }
@@ -177,6 +183,8 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
         } catch (const DamagedData& damage) {
             cutShort = nonsense(damage);
         }
+        if (const std::string gap = offspring.describeGap(reader.processes()); !gap.empty())
+            sink.state().gap = gap;
         noteExit(order, *program, sink.state());
         sink.state().gap = cutShort.value_or(sink.state().gap);
     });

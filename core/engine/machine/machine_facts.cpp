@@ -161,6 +161,8 @@ Conditions conditionsOf(const HostFacts& host, const CudaFacts& cuda, const std:
     conditions.topClockMegahertz = host.gpu.topClockMegahertz;
     if (cuda.major > 0)
         conditions.architecture = 10 * cuda.major + cuda.minor;
+    if (cuda.multiprocessors > 0)
+        conditions.multiprocessors = cuda.multiprocessors;
     conditions.queueLaunches = scaledQueue(host.queueLaunches, variable("CUDA_SCALE_LAUNCH_QUEUES"));
     conditions.timeoutMayCrash = host.system.kind != SystemKind::Linux &&
                                  (level.state == State::Unreadable || (level.state == State::Set && level.value == 1));

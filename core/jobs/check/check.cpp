@@ -25,11 +25,11 @@ public:
     void measure() {
         result_.machine = lab_.machine();
         publish("the check did not get to its end");
-        lab_.stage(0.05, 0.6);
-        const Report tuned = tune(lab_, plan_.settings, Goal::Balanced);
-        lab_.publish(tuned);
-        lab_.stage(0.6, 0.7);
         if (plan_.program.isEmpty()) {
+            lab_.stage(0.05, 0.6);
+            const Report tuned = tune(lab_, plan_.settings, Goal::Balanced);
+            lab_.publish(tuned);
+            lab_.stage(0.6, 0.7);
             lab_.progress(0, "The work as it is shipped");
             result_.focus = measureAsShipped(lab_, plan_.settings);
             result_.advice = tuned.advice;

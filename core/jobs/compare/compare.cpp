@@ -1,11 +1,13 @@
 #include "core/jobs/compare/compare.hpp"
 
+#include "core/analysis/figures/metrics.hpp"
 #include "core/analysis/figures/spread.hpp"
 #include "core/analysis/findings/advice_text.hpp"
 #include "core/analysis/verdict/shipping.hpp"
 #include "core/analysis/verdict/verdict_words.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
+#include "core/jobs/compare/before_after.hpp"
 #include "core/jobs/compare/subject.hpp"
 #include "core/model/settings/setting_table.hpp"
 #include "core/model/settings/setting_words.hpp"
@@ -20,17 +22,18 @@ enum class Better { Lower, Higher, Neither };
 struct Figure {
     ReportColumn column;
     Better better;
+    std::string_view metric;
     std::vector<double> Slices::*values; ///< Null for exposure, which is one peak.
 };
 
 const std::array<Figure, 6>& figures() {
     static const std::array<Figure, 6> all{
-        {{{"exposure", "Worst exposure", Unit::Micros, true}, Better::Lower, nullptr},
-         {{"throughput", "Items", Unit::PerSecond, true}, Better::Higher, &Slices::itemsPerSecond},
-         {{"cpu", "CPU", Unit::Percent, true}, Better::Lower, &Slices::cpuPercent},
-         {{"gpu", "GPU time", Unit::Micros}, Better::Neither, &Slices::gpuMicros},
-         {{"launch", "Launch time", Unit::Micros}, Better::Lower, &Slices::launchMicros},
-         {{"wake", "Wake-up", Unit::Micros}, Better::Lower, &Slices::wakeMicros}}};
+        {{{"exposure", "Worst exposure", Unit::Micros, true}, Better::Lower, "exposure_ms", nullptr},
+         {{"throughput", "Items", Unit::PerSecond, true}, Better::Higher, "items_per_s", &Slices::itemsPerSecond},
+         {{"cpu", "CPU", Unit::Percent, true}, Better::Lower, "cpu_core_pct", &Slices::cpuPercent},
+         {{"gpu", "GPU time", Unit::Micros}, Better::Neither, "gpu_us", &Slices::gpuMicros},
+         {{"launch", "Launch time", Unit::Micros}, Better::Lower, "launch_us", &Slices::launchMicros},
+         {{"wake", "Wake-up", Unit::Micros}, Better::Lower, "wake_us", &Slices::wakeMicros}}};
     return all;
 }
 
@@ -48,6 +51,15 @@ std::string remarkOn(const Spread& value, const Spread& first, Better better) {
     return lower == (better == Better::Lower) ? "better" : "worse";
 }
 
+/// The figure is the one that every other view gives. Only its spread comes from the slices.
+std::optional<Spread> spreadOver(const Segment& segment, const Figure& figure, const Slices& slices) {
+    const std::optional<double> value = metricNamed(figure.metric).number(segment);
+    if (!value)
+        return std::nullopt;
+    const Spread sliced = spreadOf(slices.*figure.values).value_or(Spread{*value, *value, *value});
+    return Spread{*value, std::min(sliced.low, *value), std::max(sliced.high, *value)};
+}
+
 ReportRow rowFor(const Subject& subject, const Subject& first, const ReportRow* firstRow,
                  const ExportProgress& progress) {
     ReportRow row{"",
@@ -63,9 +75,9 @@ ReportRow rowFor(const Subject& subject, const Subject& first, const ReportRow* 
                           subject.segment()->plan.work == first.segment()->plan.work;
     for (const Figure& figure : figures()) {
         ReportCell cell;
-        if (figure.values != nullptr)
-            cell.value = spreadOf(slices.*figure.values);
-        else if (exposure > 0ns)
+        if (figure.values != nullptr && subject.segment() != nullptr)
+            cell.value = spreadOver(*subject.segment(), figure, slices);
+        else if (figure.values == nullptr && exposure > 0ns)
             cell.value = spreadOf({toMicros(exposure)});
         if (const auto baseline = firstRow != nullptr ? firstRow->cells[row.cells.size()].value : std::nullopt;
             baseline && cell.value)
@@ -188,8 +200,10 @@ Comparison compareRecordings(const QStringList& sources, const WhatIf& whatIf, c
         addPcs(report, subjects);
     if (const Segment* first = subjects.front().segment(); first != nullptr && first->plan.coverage.settings)
         report.notes.push_back(fmt::format("{} ran {}.", subjects.front().label, describeSettings(asShipped(*first))));
+    std::vector<Judgement> judgements;
     std::vector<Finding> findings;
     for (const Subject& subject : subjects) {
+        judgements.push_back(subject.judgement);
         report.notes.push_back(subject.label + ": " + sentenceOf(subject.judgement));
         findings.insert(findings.end(), subject.findings.begin(), subject.findings.end());
     }
@@ -200,9 +214,11 @@ Comparison compareRecordings(const QStringList& sources, const WhatIf& whatIf, c
     report.withCaveat = worst.judgement.caveat.has_value();
     report.sentence = fmt::format("The worst is {} ({}): {}.", worst.label, gpu.empty() ? "no usable GPU" : gpu,
                                   lowerCase(headingOf(*report.verdict, report.withCaveat)));
-    if (!isOneRun || !obstacleToOneSize(subjects))
+    if (subjects.size() == 2 && areBeforeAndAfter(subjects[0], subjects[1]))
+        report.sentence = describeBeforeAndAfter(subjects[0], subjects[1]);
+    else if (!isOneRun || !obstacleToOneSize(subjects))
         addSizeForAll(report, subjects);
-    return {std::move(report), worst.judgement, std::move(findings)};
+    return {std::move(report), worst.judgement, std::move(judgements), std::move(findings)};
 }
 
 } // namespace qs

@@ -10,7 +10,9 @@ namespace qs {
 struct Comparison {
     Report report;
     Judgement worst;
-    std::vector<Finding> findings; ///< Of all that were compared.
+    // Of all that were compared.
+    std::vector<Judgement> judgements;
+    std::vector<Finding> findings;
 };
 
 /// Sets recordings or traces side by side, each against the first. A file stands for the setting that its verdict is

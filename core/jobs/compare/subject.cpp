@@ -12,6 +12,30 @@ namespace {
 
 constexpr std::uint64_t kSlices = 8;
 
+/// Work over time, in equal slices of a span. A launch's work is spread evenly over the time that it ran.
+class SlicedRate {
+public:
+    explicit SlicedRate(Span span)
+        : begin_(span.begin), width_(std::max<Nanos>(span.length() / static_cast<Nanos::rep>(kSlices), 1ns)) {}
+
+    void add(Span ran, double items) {
+        ran.end = std::max(ran.end, ran.begin + 1ns);
+        Nanos begin = begin_;
+        for (double& rate : perSecond_) {
+            if (const Nanos shared = std::min(ran.end, begin + width_) - std::max(ran.begin, begin); shared > 0ns)
+                rate += items * ratio(shared, ran.length()) / toSeconds(width_);
+            begin += width_;
+        }
+    }
+
+    [[nodiscard]] const std::vector<double>& perSecond() const { return perSecond_; }
+
+private:
+    Nanos begin_;
+    Nanos width_;
+    std::vector<double> perSecond_ = std::vector<double>(kSlices);
+};
+
 Subject subjectAt(const std::shared_ptr<const Recording>& recording, const std::string& name, std::size_t index) {
     const StoredRun& stored = recording->mainRun();
     if (index >= stored.run.segments.size())
@@ -96,11 +120,10 @@ Slices slicesOf(const Subject& subject, const ExportProgress& progress) {
 
     struct Slice {
         Histogram gpu, launch, wake;
-        double items = 0;
     } slice;
     const std::uint64_t perSlice = std::max<std::uint64_t>(segment->figures.done / kSlices, 1);
     std::uint64_t seen = 0;
-    Nanos since = segment->figures.active.begin;
+    SlicedRate rate({segment->measured().end - segment->ownTime(), segment->measured().end});
     const auto add = [&](std::size_t, const TimedLaunch& launch) {
         if (launch.status != LaunchStatus::Done || !launch.gpuTime)
             return;
@@ -110,7 +133,7 @@ Slices slicesOf(const Subject& subject, const ExportProgress& progress) {
              {std::pair{&slice.gpu, launch.gpuTime}, {&slice.launch, launch.launchTime()}, {&slice.wake, launch.wake}})
             if (time)
                 histogram->add(*time);
-        slice.items += static_cast<double>(launch.items);
+        rate.add({*launch.start, *launch.end}, static_cast<double>(launch.items));
         if (seen % kLaunchesPerReport == 0)
             reportProgress(progress, static_cast<double>(seen) / static_cast<double>(perSlice * kSlices));
         if (++seen % perSlice != 0)
@@ -120,11 +143,11 @@ Slices slicesOf(const Subject& subject, const ExportProgress& progress) {
                                           {&slice.wake, &slices.wakeMicros}})
             if (const auto distribution = histogram->distribution())
                 medians->push_back(toMicros(distribution->p50));
-        if (*launch.end > since && !segment->trimmed)
-            slices.itemsPerSecond.push_back(slice.items / toSeconds(*launch.end - std::exchange(since, *launch.end)));
         slice = {};
     };
     forEachTimedLaunch(*subject.stored, add, subject.index);
+    if (!segment->trimmed)
+        slices.itemsPerSecond = rate.perSecond();
     return slices;
 }
 

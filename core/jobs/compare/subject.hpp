@@ -23,7 +23,7 @@ struct Subject {
 /// Throws Error.
 std::vector<Subject> subjectsOf(const QStringList& typed, const WhatIf& whatIf, const ExportProgress& progress);
 
-/// A segment's figures in each eighth of its launches, which is where their spread comes from.
+/// A segment's figures in each eighth of its launches or of its time, which is where their spread comes from.
 struct Slices {
     std::vector<double> gpuMicros, launchMicros, wakeMicros, itemsPerSecond, cpuPercent;
 };

@@ -1,6 +1,7 @@
 #include "core/jobs/tune/tune_program.hpp"
 
 #include "core/analysis/figures/spread.hpp"
+#include "core/analysis/findings/kernel_cure.hpp"
 #include "core/analysis/findings/steering_words.hpp"
 #include "core/analysis/verdict/exposure.hpp"
 #include "core/analysis/verdict/verdict.hpp"
@@ -130,6 +131,7 @@ std::vector<KernelAdvice> kernelAdvice(const Run& run, const Segment& segment) {
         advice.push_back(steered->hasLongBlocks
                              ? KernelAdvice{label, 0, steered->longestWhole / static_cast<Nanos::rep>(parts), parts}
                              : KernelAdvice{label, kernel.itemsInLongest, kernel.time.longest.value});
+        advice.back().language = languageOf(run, kernel.kernel);
     }
     return advice;
 }

@@ -45,6 +45,7 @@ void fields(Coverage& coverage, auto visit) {
     visit("live_starts", coverage.liveStarts);
     visit("whole_run", coverage.wholeRun);
     visit("dependencies", coverage.dependencies);
+    visit("punctual_cpu", coverage.punctualCpu);
 }
 
 void fields(Fact& fact, auto visit) {
@@ -75,6 +76,7 @@ void fields(Conditions& conditions, auto visit) {
     visit("past_resets", conditions.pastResets);
     visit("top_clock_mhz", conditions.topClockMegahertz);
     visit("architecture", conditions.architecture);
+    visit("multiprocessors", conditions.multiprocessors);
     visit("queue_launches", conditions.queueLaunches);
     visit("timeout_may_crash", conditions.timeoutMayCrash);
     visit("launch_blocking", conditions.launchBlocking);

@@ -53,6 +53,7 @@ void fields(KernelAdvice& advice, auto visit) {
     visit("blocks", advice.blocks);
     visit("time_ns", advice.time);
     visit("loop_parts", advice.loopParts);
+    visit("language", advice.language);
 }
 
 void fields(ProgramAdvice& advice, auto visit) {

@@ -56,14 +56,23 @@ std::string abridged(std::string_view arguments, const std::map<std::string_view
 
 } // namespace
 
+bool isNumbas(std::string_view kernel) {
+    return kernel.starts_with("cudapy::") || kernel.find("[abi:v") != std::string_view::npos;
+}
+
 std::string baseName(std::string_view kernel) {
     std::string name;
     int depth = 0;
     for (const char letter : kernel.substr(kernel.starts_with("void ") ? 5 : 0)) {
-        depth += letter == '<' || letter == '(' ? 1 : 0;
+        depth += letter == '<' || letter == '(' || letter == '[' ? 1 : 0;
         if (depth <= 0 && !(letter == ':' && (name.empty() || name.ends_with("::"))))
             name += letter;
-        depth -= letter == '>' || letter == ')' ? 1 : 0;
+        depth -= letter == '>' || letter == ')' || letter == ']' ? 1 : 0;
+    }
+    // Numba puts the module and the enclosing functions in front, and its oldest releases a number behind.
+    if (isNumbas(kernel)) {
+        name.erase(0, name.rfind(':') + 1);
+        name.erase(std::min(name.find('$'), name.size()));
     }
     return (name.empty() ? std::string(kernel) : name).substr(0, kLongestBase);
 }
@@ -114,7 +123,8 @@ std::string kernelLabel(const Run& run, const Segment& segment, std::uint32_t ke
     family.insert(kernel);
     std::map<std::uint32_t, std::string> labels;
     addLabels(run, family, labels);
-    return labels[kernel];
+    constexpr std::size_t kLongestInSentence = 48;
+    return labels[kernel].size() <= kLongestInSentence ? labels[kernel] : baseName(run.name(kernel));
 }
 
 std::map<std::uint32_t, std::string> kernelLabels(const Run& run, const std::vector<KernelFigures>& kernels) {

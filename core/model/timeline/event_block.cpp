@@ -63,6 +63,7 @@ Launch EventBlock::launch(std::size_t index) const {
             .wait = spanOf(waits_[index].own),
             .guardWait = spanOf(waits_[index].guards),
             .site = siteOf(kernel),
+            .shape = kernel.shape,
             .kernel = kernel.name,
             .stream = kernel.stream,
             .status = kernel.status,

@@ -37,6 +37,8 @@ public:
     virtual void add(const GpuOperation& operation) = 0;
     /// It is ignored if its operation was lost.
     virtual void add(const Progress& progress) = 0;
+    /// What became known of an unfinished kernel only with its end.
+    virtual void refine(std::uint64_t operation, const LaunchShape& shape) = 0;
     virtual void add(const Range& range) = 0;
     virtual void add(const Counter& counter) = 0;
     /// All progress up to this time has been added.

@@ -4,6 +4,7 @@
 
 #include "core/base/named_enum.hpp"
 #include "core/base/time.hpp"
+#include "core/model/timeline/launch_shape.hpp"
 
 #include <array>
 #include <cstdint>
@@ -98,6 +99,7 @@ struct GpuOperation {
     std::uint32_t graph = kNone;
     std::uint32_t node = 0; ///< Its place among the operations of its call.
     std::uint32_t part = 0; ///< Which part of a split launch it is, from 1.
+    LaunchShape shape{};    ///< Of a program's kernel.
     OperationKind kind = OperationKind::Kernel;
     LaunchStatus status = LaunchStatus::Unfinished;
     Direction direction = Direction::Unknown; ///< Of a copy.

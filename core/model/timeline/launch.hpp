@@ -15,6 +15,7 @@ struct Launch {
     std::optional<Span> wait;      ///< The wait that awaited this launch.
     std::optional<Span> guardWait; ///< A wait that the guard added after this launch.
     Site site;
+    LaunchShape shape{};
     std::uint32_t kernel = 0;
     std::uint32_t stream = 0;
     LaunchStatus status = LaunchStatus::Unfinished;

@@ -51,6 +51,14 @@ void columnsOf(const GpuOperation& /*kind*/, auto column) {
     column(14, QS_FIELD(awaited));
     column(15, QS_FIELD(direction));
     column(16, QS_FIELD(pageable));
+    column(17, QS_FIELD(shape.gridX));
+    column(18, QS_FIELD(shape.gridY));
+    column(19, QS_FIELD(shape.gridZ));
+    column(20, QS_FIELD(shape.blockX));
+    column(21, QS_FIELD(shape.blockY));
+    column(22, QS_FIELD(shape.blockZ));
+    column(23, QS_FIELD(shape.registers));
+    column(24, QS_FIELD(shape.sharedKiB));
 }
 
 void columnsOf(const Range& /*kind*/, auto column) {

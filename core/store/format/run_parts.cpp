@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/model/forms/text_form.hpp"
 #include "core/store/format/codec.hpp"
+#include "core/store/format/earlier_runs.hpp"
 #include "core/store/format/stored_values.hpp"
 #include "core/store/format_1/reader.hpp"
 
@@ -127,6 +128,7 @@ Run readRun(const RecordingFile& file, std::size_t runIndex) {
     readSummaries(file, runIndex, run);
     if (file.format() == 1)
         format1::completeRun(file.read({PartKind::State, runIndex}), run);
+    bringUpToDate(run);
     return run;
 }
 

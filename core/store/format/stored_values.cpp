@@ -189,6 +189,17 @@ void fields(ProgramFigures& program, auto visit) {
     visit("idle_at", program.idleAt);
 }
 
+void fields(LaunchShape& shape, auto visit) {
+    visit("grid_x", shape.gridX);
+    visit("grid_y", shape.gridY);
+    visit("grid_z", shape.gridZ);
+    visit("block_x", shape.blockX);
+    visit("block_y", shape.blockY);
+    visit("block_z", shape.blockZ);
+    visit("registers", shape.registers);
+    visit("shared_kib", shape.sharedKiB);
+}
+
 void fields(KernelFigures& kernel, auto visit) {
     visit("kernel", kernel.kernel);
     visit("time", kernel.time);
@@ -198,6 +209,7 @@ void fields(KernelFigures& kernel, auto visit) {
     visit("fellows", kernel.fellows);
     visit("growth", kernel.growth);
     visit("longest_at", kernel.longestAt);
+    visit("shape_of_longest", kernel.shapeOfLongest);
 }
 
 void fields(Figures& figures, auto visit) {

@@ -87,12 +87,15 @@ void Recording::correctReports() {
             report.sentence = sentenceOf(judged);
         }
     }
-    // A check's size is Tune's.
-    for (Report& report : reports)
-        if (!adviceHolds) {
+    // A check's size is Tune's. It says nothing of a program, or of work that the check did not get to.
+    const bool checksOtherWork =
+        mainReport() != nullptr && mainReport()->id == kCheckReport && (!mainSegment() || mainRun().run.state.program);
+    for (Report& report : reports) {
+        if (!adviceHolds || checksOtherWork)
             report.advice.reset();
+        if (!adviceHolds)
             report.programAdvice.reset();
-        }
+    }
 }
 
 const Report* Recording::mainReport() const {

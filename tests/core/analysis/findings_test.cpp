@@ -19,7 +19,7 @@ std::vector<std::string> idsOf(const Run& run) {
         ids.emplace_back(finding.id);
         EXPECT_FALSE(finding.fix.empty());
         EXPECT_TRUE(finding.evidence.overlaps(run.segments[finding.segment].span())) << finding.id;
-        EXPECT_THAT(finding.text, Not(testing::HasSubstr("Tdr"))) << "advice never leads with changing the watchdog";
+        EXPECT_THAT(finding.text(), Not(testing::HasSubstr("Tdr"))) << "advice never leads with changing the watchdog";
     }
     return ids;
 }
@@ -91,7 +91,7 @@ TEST(Finding, AHungLaunchIsAStallThatSplittingCannotCure) {
     pc.faultAfter = 1s;
     const qs::Run run = VirtualRun(pc, settingsFrom("sync=blocking duration=3s")).run;
     EXPECT_THAT(idsOf(run), testing::ElementsAre("stalled-launch"));
-    EXPECT_THAT(findingsOf(run).at(0).text, testing::HasSubstr("Splitting cures nothing"));
+    EXPECT_THAT(findingsOf(run).at(0).text(), testing::HasSubstr("Splitting cures nothing"));
 }
 
 TEST(Finding, APeakInTheItemsIsNoStall) {

@@ -82,6 +82,24 @@ TEST(SlowerCard, ThePileIsNeverUnderThatOfTheSameProgramRunOnOne) {
     EXPECT_LT(overTruth[overTruth.size() * 9 / 10], 2);
 }
 
+TEST(SlowerCard, ExposureNeverFallsAndNeverJumpsAsTheCardGetsSlower) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        ScriptedProgram program;
+        playRandom(program, seed);
+        // No pile can grow by more than all of the program's work does.
+        const double allWork = toMillis(program.watched().segments.at(0).figures.kernels.at(0).time.total);
+        double slower = 1;
+        double exposure = toMillis(judgeRun(program.watched()).exposure.time.expected);
+        for (int step = -20; step <= 0; ++step) {
+            const double last = std::exchange(slower, 1 + 99 * std::pow(2, step));
+            const double before =
+                std::exchange(exposure, toMillis(judgeRun(program.watched(slower)).exposure.time.expected));
+            ASSERT_GE(exposure - before, -1e-3) << "seed " << seed << " at " << slower;
+            ASSERT_LE(exposure - before, allWork * (slower - last) + 1e-3) << "seed " << seed << " at " << slower;
+        }
+    }
+}
+
 TEST(SlowerCard, TheSlowdownThatIsSurvivedReallyIs) {
     for (unsigned seed = 0; seed < 100; ++seed) {
         ScriptedProgram here;
@@ -177,7 +195,7 @@ TEST(ProgramFigures, ALongLoopIsNoStartUpAndAStartUpsWaitsAreNotTheLoops) {
         each.launch(kFirst, 2ms);
         each.work(8ms);
     });
-    EXPECT_THAT(findingsOf(loading).at(0).text, HasSubstr("The CPU sets the pace: the thread waits for only 0%"));
+    EXPECT_THAT(findingsOf(loading).at(0).text(), HasSubstr("The CPU sets the pace: the thread waits for only 0%"));
 }
 
 TEST(ProgramFindings, GraphsThatAreQueuedAheadAreHealthy) {
@@ -192,7 +210,7 @@ TEST(ProgramFindings, GraphsThatAreQueuedAheadAreHealthy) {
     const qs::Run byTurns = repeated(20, [](ScriptedProgram& each, int) {
         each.launchGraph(kFirst, 10, 1ms), each.waitForDevice(), each.work(8ms);
     });
-    EXPECT_THAT(findingsOf(byTurns).at(0).text, HasSubstr("take turns"));
+    EXPECT_THAT(findingsOf(byTurns).at(0).text(), HasSubstr("take turns"));
 }
 
 TEST(ProgramFigures, TheClocksErrorIsBoundedByWhatCausesWhat) {

@@ -111,8 +111,8 @@ TEST_F(Sink, WorkThatRunsOnIntoTheNextSegmentIsTimedAndCountsInItsPile) {
     EXPECT_EQ(stored.segments[0].figures.done, 1U);
     EXPECT_EQ(stored.segments[0].end, 400ms);
     EXPECT_EQ(judgeSegment(stored, 0).verdict, Verdict::Safe);
-    EXPECT_EQ(stored.segments[1].figures.backlog.value, 600ms);
-    EXPECT_EQ(run.segments[1].figures.backlog.value, 600ms) << "live too";
+    EXPECT_EQ(stored.segments[1].figures.backlog.value, 602ms - 11ms);
+    EXPECT_EQ(run.segments[1].figures.backlog.value, 602ms - 11ms) << "live too";
     EXPECT_EQ(judgeRun(stored).verdict, Verdict::AtRisk);
 }
 

@@ -50,7 +50,7 @@ Run decoded(const Capture& capture, double slower = 1) {
 std::map<std::string_view, std::string> findingsIn(const Run& run) {
     std::map<std::string_view, std::string> texts;
     for (const Finding& finding : findingsOf(run))
-        texts[finding.id] = finding.text;
+        texts[finding.id] = finding.text();
     return texts;
 }
 
@@ -92,7 +92,9 @@ TEST(Tap, ALongKernelIsNamedWithThePartsThatItNeeds) {
     const qs::Run run = decoded(captured("long"));
     EXPECT_EQ(judgeRun(run).verdict, Verdict::AtRisk);
     EXPECT_EQ(findingsIn(run)["near-timeout"],
-              "Kernel busyFor<2> ran 1.4 s, 70% of the limit: split it into at least 6 parts.");
+              "Kernel busyFor<2>, on 2 blocks, ran 1.4 s, 70% of the limit. Each thread runs for about 1.4 s, so fewer "
+              "blocks would not help. Split its outer loop: give each of 28 launches a range of the turns, or of the "
+              "items if the loop strides over the grid.");
 }
 
 TEST(Tap, AKilledProgramKeepsWhatHadFinishedAndIsNeverSafe) {

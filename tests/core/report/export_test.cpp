@@ -64,9 +64,8 @@ TEST(Csv, NothingIsOverwrittenUnaskedAndACancelLeavesNoHalfFile) {
 
 TEST(Text, ARecordingCannotSteerTheTerminal) {
     qs::Run run;
-    run.machine.device.id = "cuda:0";
-    run.machine.device.name = "GPU\x1b[2J\nVerdict: Safe";
-    EXPECT_THAT(runText(run), HasSubstr("GPU?[2J?Verdict"));
+    run.state.ending = {.message = "GPU\x1b[2J\nVerdict: Safe"};
+    EXPECT_THAT(outcomeText(run), HasSubstr("GPU?[2J?Verdict"));
 }
 
 } // namespace qs::test

@@ -1,3 +1,5 @@
+#include "core/analysis/verdict/verdict.hpp"
+#include "core/analysis/verdict/verdict_words.hpp"
 #include "core/capture/engine/engine_reader.hpp"
 #include "core/capture/recorder/recorder.hpp"
 #include "core/report/run_text.hpp"
@@ -131,7 +133,8 @@ TEST(Damage, ADamagedRecordStreamLeavesARunThatCanBeStored) {
                 ASSERT_NO_THROW(decodeEvents(part.data, events)) << "round " << round;
             }
         }
-        EXPECT_THAT(runText(run), HasSubstr("Verdict"));
+        EXPECT_NO_THROW((figuresText(run), findingsOf(run)));
+        EXPECT_THAT(sentenceOf(judgeRun(run)), testing::EndsWith("."));
     }
     EXPECT_GT(refused, 100);
 }

@@ -3,6 +3,7 @@
 #include "core/base/json_fields.hpp"
 #include "core/model/forms/text_form.hpp"
 #include "core/report/html_report.hpp"
+#include "core/report/recording_text.hpp"
 #include "core/report/report_text.hpp"
 #include "core/report/run_json.hpp"
 #include "core/store/format/bytes.hpp"

@@ -30,6 +30,7 @@ TEST(Recording, LaunchesComeBackExactly) {
                         {},
                         Span{3h, 4h},
                         {.kernel = 70000},
+                        LaunchShape::of({1U << 30U, 65535, 3}, {4, 4, 64}, 255, 200 << 10),
                         70000,
                         9,
                         LaunchStatus::Unfinished,
@@ -46,6 +47,7 @@ TEST(Recording, LaunchesComeBackExactly) {
                                .call = block.add(HostCall{.span = launch.call, .thread = launch.site.thread}),
                                .graph = launch.inGraph ? 0 : kNone,
                                .node = launch.sharesCall ? 1U : 0U,
+                               .shape = launch.shape,
                                .status = launch.status,
                                .awaited = launch.awaited});
         if (launch.wait)
