@@ -20,11 +20,5 @@ unpack_cupti() {
 
 add_linux_cupti() { unpack_cupti manylinux_2_25_x86_64 '*/libcupti.so.*' "$1"; }
 
-# With the DLLs that they import, which a PC need not have.
-add_windows_cupti() {
-    local runtime=$cache/vc-runtime
-    unpack_cupti win_amd64 '*/cupti64_*.dll' "$1"
-    CONDA_SUBDIR=win-64 need_conda vc-runtime vc14_runtime=14.44
-    cp "$runtime"/{msvcp140,vcruntime140,vcruntime140_1}.dll "$1/"
-    cp "$(find "$cache/mamba/pkgs" -ipath '*/vc14_runtime-14.44*/info/licenses/LICENSE.TXT' -print -quit)" "$1/Microsoft-licence.txt"
-}
+# Microsoft's runtime, which these import, may not be passed on. The PC's own is used.
+add_windows_cupti() { unpack_cupti win_amd64 '*/cupti64_*.dll' "$1"; }

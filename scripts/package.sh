@@ -71,12 +71,14 @@ pack_windows() {
     cmake --install build-windows --strip --prefix "$tree" >/dev/null
     add_windows_notices "$tree/doc/licences"
     if [ -n "${QUEUESCOPE_SIGN:-}" ]; then
-        # NVIDIA and Microsoft have signed their own.
+        # NVIDIA has signed its own.
         find "$tree" -not -path '*/cupti/*' \( -name '*.exe' -o -name '*.dll' \) -print0 | xargs -0 -n 1 "$QUEUESCOPE_SIGN"
     fi
     (cd "$stage/windows" && cmake -E tar cf "$root/dist/$name-windows-portable.zip" --format=zip QueueScope)
     write_removal_list "$tree" "$stage/windows/removals.nsh"
     draw_setup_artwork "$stage/windows"
+    # The setup's page wants Windows' line ends, and a mark that says UTF-8.
+    sed -e '1s/^/\xEF\xBB\xBF/' -e 's/\r*$/\r/' "$tree/cupti/NVIDIA-licence.txt" >"$stage/windows/NVIDIA-licence.txt"
     LC_ALL=C.UTF-8 makensis -V2 -WX -DARTWORK="$stage/windows" -DVERSION="$version" -DTREE="$tree" -DREMOVALS="$stage/windows/removals.nsh" \
         ${QUEUESCOPE_SIGN:+-DSIGN="$QUEUESCOPE_SIGN"} -DOUTPUT="$root/dist/$name-windows-setup.exe" installer/windows/setup.nsi
 }

@@ -1,5 +1,5 @@
 ; A per-user setup. It is written by hand because CPack's template asks for admin rights and writes more to the registry.
-; Needs VERSION, TREE (the files), REMOVALS (the commands that delete them), ARTWORK (a folder of bitmaps) and
+; Needs VERSION, TREE (the files), REMOVALS (the commands that delete them), ARTWORK (bitmaps and NVIDIA's terms) and
 ; OUTPUT. SIGN is optional.
 
 Target amd64-unicode
@@ -38,6 +38,10 @@ VIAddVersionKey "LegalCopyright" "The QueueScope authors"
 !define MUI_HEADERIMAGE_RIGHT
 !define MUI_HEADERIMAGE_BITMAP "${ARTWORK}/header.bmp"
 !define MUI_WELCOMEFINISHPAGE_BITMAP "${ARTWORK}/side.bmp"
+!define MUI_PAGE_HEADER_TEXT "NVIDIA's terms"
+!define MUI_PAGE_HEADER_SUBTEXT "QueueScope is free software. It brings NVIDIA's CUPTI, which is not."
+!define MUI_LICENSEPAGE_TEXT_TOP "These terms apply to the files in the folder cupti."
+!insertmacro MUI_PAGE_LICENSE "${ARTWORK}/NVIDIA-licence.txt"
 !define MUI_PAGE_HEADER_TEXT "Install QueueScope"
 !define MUI_PAGE_HEADER_SUBTEXT "It checks how an NVIDIA card copes with a program."
 !define MUI_DIRECTORYPAGE_TEXT_TOP "QueueScope is installed for you alone. It needs no admin rights, changes no system setting and uses no network.$\r$\n$\r$\nIt is free software; the licences are installed in its doc folder."
