@@ -3,11 +3,13 @@
 #include "core/base/platform/process.hpp"
 #include "core/base/platform/shared_memory.hpp"
 #include "core/engine/engine.hpp"
+#include "core/engine/self_test_program.hpp"
 #include "core/gpu/driver/real_host.hpp"
 #include "core/model/device/device_id.hpp"
 #include "core/model/forms/text_form.hpp"
 #include "core/sim/sim_host.hpp"
 #include "core/wire/commands.hpp"
+#include "core/wire/self_test_program.hpp"
 
 #include <iostream>
 #include <thread>
@@ -57,6 +59,14 @@ namespace {
     exitAtOnce(0);
 }
 
+int selfTestMain(const char* ordinal) try {
+    std::cout << runSelfTestProgram(std::stoi(ordinal)) << '\n';
+    return 0;
+} catch (const std::exception& error) {
+    std::cout << error.what() << '\n';
+    return 1;
+}
+
 [[noreturn]] void engineMain(int argc, char** argv) {
     try {
         if (argc != 3)
@@ -79,5 +89,7 @@ namespace {
 } // namespace qs
 
 int main(int argc, char** argv) {
+    if (argc == 3 && argv[1] == std::string_view(qs::self_test::kCommand))
+        return qs::selfTestMain(argv[2]);
     qs::engineMain(argc, argv);
 }

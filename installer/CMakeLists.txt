@@ -16,7 +16,7 @@ if(QUEUESCOPE_WINDOW)
 endif()
 
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE NOTICES.md DESTINATION ${doc_dir})
-install(DIRECTORY ../docs ../core/pacer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples DESTINATION ${doc_dir})
+install(DIRECTORY ../docs ../core/pacer ../core/tap/include ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples DESTINATION ${doc_dir})
 foreach(licence GPL-3 LGPL-3)
     install(FILES /usr/share/common-licenses/${licence} DESTINATION ${doc_dir}/licences RENAME ${licence}.txt OPTIONAL)
 endforeach()

@@ -1,14 +1,32 @@
 #include "ui/help.hpp"
 
 #include "core/base/version.hpp"
+#include "core/jobs/self_test/self_test.hpp"
+#include "ui/background.hpp"
 #include "ui/manual_window.hpp"
+#include "ui/widgets/text_dialog.hpp"
 
 #include <QMessageBox>
+#include <QProgressDialog>
 
 namespace qs::ui {
 
 void showManual(QWidget& parent) {
     (new ManualWindow(parent))->show();
+}
+
+void showSelfTest(QWidget& parent, const std::string& device) {
+    QProgressDialog waiting("Watching and steering a small test program…", "Cancel", 0, 0, &parent);
+    waiting.setWindowTitle("Self-test");
+    Background background;
+    const auto conclude = [&](const std::string& sentence, const std::string& details) {
+        waiting.accept();
+        showText(parent, "Self-test", QString::fromStdString(sentence), QString::fromStdString(details));
+    };
+    background.start([device](const Background::Cancelled& cancelled) { return runSelfTest(device, cancelled); },
+                     [&](const SelfTest& test) { conclude(test.sentence(), test.details()); },
+                     [&](const Error& error) { conclude(error.what(), ""); });
+    waiting.exec();
 }
 
 void showAbout(QWidget& parent) {

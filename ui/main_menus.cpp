@@ -1,4 +1,5 @@
 #include "core/capture/session/unsaved_runs.hpp"
+#include "core/model/device/device_id.hpp"
 #include "core/model/settings/setting_rules.hpp"
 #include "core/model/settings/setting_words.hpp"
 #include "ui/help.hpp"
@@ -86,6 +87,10 @@ void MainWindow::addMenus() {
 
     QMenu* help = menuBar()->addMenu("&Help");
     add(help, "manual", "&Manual", QKeySequence::HelpContents, [this] { showManual(*this); });
+    add(help, "selfTest", "&Self-Test", {}, [this] {
+        const std::string device = controls_->device();
+        showSelfTest(*this, parseDeviceId(device).simulated() ? kDefaultDevice : device);
+    });
     add(help, "about", "&About QueueScope", {}, [this] { showAbout(*this); });
 }
 

@@ -96,10 +96,12 @@ std::optional<KitPlace> askToMakeKit(QWidget& parent, FileDialogs& files, const 
     // A time would be resized for the client's card, and so pass a program that uses one size everywhere.
     QLineEdit* chunk = dialog.addLine("kitChunk", "Chunk that you ship", "the items in one launch");
     chunk->setText(std::holds_alternative<Nanos>(settings.chunk) ? "" : toQt(settingSpec("chunk").format(settings)));
-    const QLineEdit* program = dialog.addLine("kitProgram", "Program to watch", "its full path on the client's PC");
-    const QLineEdit* arguments = dialog.addLine("kitArguments", "Its arguments", "");
+    const QLineEdit* program =
+        dialog.addLine("kitProgram", "Program to watch", R"(its full path there, as in %ProgramFiles%\App\app.exe)");
+    const QLineEdit* arguments = dialog.addLine("kitArguments", "Its arguments", "for a test that ends within 25 s");
     const QCheckBox* steer =
         dialog.addSwitch("kitSteer", "Try it steered, and offer a shortcut that starts it so", false);
+    const QLineEdit* shortcutArguments = dialog.addLine("kitShortcutArguments", "The shortcut's arguments", "none");
     const QLineEdit* setup = dialog.addFile("kitSetup", "Setup", "to send both as one zip file", files);
     std::optional<KitPlace> made;
     dialog.ask([&] {
@@ -112,6 +114,8 @@ std::optional<KitPlace> askToMakeKit(QWidget& parent, FileDialogs& files, const 
                   .steer = steer->isChecked()};
         if (plan.steer && plan.program.isEmpty())
             throw Error("Name the program to steer.");
+        if (plan.steer)
+            plan.shortcutArguments = QProcess::splitCommand(shortcutArguments->text());
         if (plan.program.isEmpty())
             plan.settings = asShipped(settings, chunk->text());
         const KitPlace place{typedPath(*setup).isEmpty()

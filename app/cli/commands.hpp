@@ -41,6 +41,7 @@ struct Arguments {
 
 // Each throws Error.
 ExitCode infoCommand(const Arguments& arguments);
+ExitCode selfTestCommand(const Arguments& arguments);
 ExitCode runCommand(const Arguments& arguments);
 ExitCode experimentCommand(const Arguments& arguments);
 ExitCode tuneCommand(const Arguments& arguments);

@@ -2,6 +2,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/named_enum.hpp"
 #include "core/base/quantity.hpp"
+#include "core/capture/watch/tapped_program.hpp"
 #include "core/capture/watch/watch.hpp"
 #include "core/jobs/experiments/experiment.hpp"
 #include "core/jobs/tune/tune.hpp"
@@ -13,8 +14,10 @@ namespace {
 
 WatchOrder programOrder(const Arguments& arguments) {
     const WhatIf whatIf = parseWhatIf(arguments);
-    WatchOrder order{
-        .program = pathOf(arguments.words.at(0)), .question = whatIf.question, .slower = whatIf.slower.value_or(1)};
+    WatchOrder order{.program = pathOf(arguments.words.at(0)),
+                     .typedWords = arguments.words,
+                     .question = whatIf.question,
+                     .slower = whatIf.slower.value_or(1)};
     for (const std::string& word : std::span(arguments.words).subspan(1))
         order.arguments << pathOf(word);
     return order;
@@ -84,8 +87,11 @@ ExitCode steerCommand(const Arguments& arguments) {
     WatchOrder order = programOrder(arguments);
     order.question = settings.question();
     order.steering = settings.steering;
-    if (arguments.noRecord)
-        return static_cast<ExitCode>(runSteered(arguments.device.value_or(kDefaultDevice), order));
+    if (arguments.noRecord) {
+        if (const std::string warning = describeIf32Bit(order); !warning.empty())
+            printNote(warning + ".");
+        return static_cast<ExitCode>(runSteered(arguments.device.value_or(kDefaultDevice), order, interrupted));
+    }
     printNote(order.steering->chunk == Steering::kOff ? kUnguardedWarning : kSteeredWarning);
     return carryOut(arguments, [&](Lab& lab) { watchProgram(lab, order); }, {.keepOut = true, .judges = true});
 }

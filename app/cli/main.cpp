@@ -78,6 +78,11 @@ private:
         addDevice(info);
         addJson(info);
 
+        CLI::App& selfTest = command(
+            "selftest", "Find out in under 30 s whether watching and steering work on this PC.", selfTestCommand);
+        addDevice(selfTest);
+        addJson(selfTest);
+
         CLI::App& run =
             job("run", "Run a workload under one setting (for 3 s by default) and report what it cost.", runCommand);
         for (const SettingSpec& spec : settingTable())
@@ -272,7 +277,7 @@ private:
             help += " Default: " + spec.format({}) + ".";
         for (const Choice& choice : spec.choices)
             help.append("\n  ").append(choice.name).append(": ").append(choice.meaning);
-        constexpr std::array kTypeNames{"NAME", "", "N", "TIME", "TIME|N", "FILE.json"};
+        constexpr std::array kTypeNames{"NAME", "", "N", "TIME", "TIME|N", "FILE.json", "N%"};
         to.add_option_function<std::string>(spec.flag(), store, help)
             ->type_name(kTypeNames.at(static_cast<std::size_t>(spec.kind)));
     }

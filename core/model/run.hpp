@@ -114,6 +114,7 @@ struct RunState {
     std::optional<RunEnding> ending;
     std::optional<WatchedProgram> program;
     std::optional<SteeringLog> steering;
+    std::vector<SteeringForecast> forecasts;
     Framework framework = Framework::Cuda;
     bool launchBlocking = false;    ///< The work ran under CUDA_LAUNCH_BLOCKING.
     std::string gap;                ///< Why not all of the work was seen, if it was not.

@@ -70,6 +70,12 @@ struct SteeredKernel {
     std::string unpausable{};   ///< What keeps some loop of it from pausing.
 };
 
+/// What steering would do with a long kernel of a program that was only watched.
+struct SteeringForecast {
+    std::uint32_t kernel = 0;
+    std::optional<SplitObstacle> obstacle{}; ///< Empty if it would be split.
+};
+
 struct SteeringLog {
     std::vector<SteeredKernel> kernels;
     std::uint64_t waitsGivenUp = 0;

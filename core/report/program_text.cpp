@@ -65,6 +65,11 @@ TextRows steeredKernelRows(const Run& run, const Segment& segment) {
     const Nanos chunk = segment.plan.settings.steering.value_or(Steering()).chunk.value_or(Steering::kOff);
     TextRows rows;
     for (const KernelFigures& kernel : segment.figures.kernels) {
+        const bool isLong =
+            scaled(kernel.time.longest.value, segment.plan.slower) > Steering().on(segment.plan.watchdog).chunk;
+        if (const std::string forecast = forecastWords(run, kernel.kernel);
+            isLong && !forecast.empty() && rows.size() < kMostRows)
+            rows.push_back({"If steered", kernelLabel(run, segment, kernel.kernel) + ": " + forecast});
         const SteeredKernel* steered = steeredKernel(run, kernel.kernel);
         if (steered == nullptr || chunk == Steering::kOff || rows.size() >= kMostRows ||
             std::max(steered->longestWhole, kernel.time.longest.value) <= chunk)
@@ -76,7 +81,7 @@ TextRows steeredKernelRows(const Run& run, const Segment& segment) {
                                       steered->splitLaunches == 1 ? "one launch"
                                                                   : formatCount(steered->splitLaunches) + " launches",
                                       formatDuration(steered->longestWhole), formatCount(steered->parts))});
-        if (const ObstacleWords why = whyLong(steered, run.machine); steered->obstacle)
+        if (const ObstacleWords why = whyLong(run, steered); steered->obstacle)
             rows.push_back({"Left whole", fmt::format("{}: {}. {}", label, why.reason, why.remedy)});
     }
     return rows;

@@ -208,6 +208,7 @@ Json watchJson(const Run& run) {
             {"wait_ms", waitMillis},
             {"wait_cpu_ms", toJson(cpuMillis)},
             {"steered", steeredJson(run)},
+            {"if_steered", forecastsJson(run)},
             {"notes", run.state.notes}};
 }
 

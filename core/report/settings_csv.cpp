@@ -27,7 +27,7 @@ std::optional<Nanos> askedChunkOf(const SegmentPlan& plan) {
 std::string settingsCsv(const Run& run, CsvDialect dialect) {
     CsvWriter csv(dialect);
     for (const char* column : {"segment", "setting", "chunk_us", "items", "sync", "sync_every", "ahead", "queued_us",
-                               "begin_us", "length_us", "verdict", "device", "simulated"})
+                               "share_pct", "begin_us", "length_us", "verdict", "device", "simulated"})
         csv.text(column);
     for (const Metric& metric : metrics())
         csv.text(metric.key);
@@ -42,6 +42,7 @@ std::string settingsCsv(const Run& run, CsvDialect dialect) {
         csv.text(plan.coverage.settings ? std::to_string(plan.items) : "");
         writeWaiting(csv, plan);
         csv.micros(queued != Steering::kOff ? queued : std::nullopt);
+        csv.text(plan.settings.steering ? std::to_string(plan.settings.steering->sharePercent) : "");
         csv.micros(plan.begin);
         csv.micros(segment.span().length());
         csv.text(nameOf(judgeSegment(run, index).verdict));

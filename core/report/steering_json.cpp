@@ -10,10 +10,10 @@ Json millisUnlessOff(std::optional<Nanos> time) {
     return time.value_or(Steering::kOff) != Steering::kOff ? Json(toMillis(*time)) : Json();
 }
 
-Json obstacleJson(const std::optional<SplitObstacle>& obstacle, const Machine& machine) {
+Json obstacleJson(const Run& run, std::uint32_t kernel, const std::optional<SplitObstacle>& obstacle) {
     if (!obstacle)
         return {};
-    const ObstacleWords words = wordsFor(*obstacle, machine);
+    const ObstacleWords words = wordsFor(run, kernel, *obstacle);
     return {{"id", toJson(obstacle->kind)}, {"reason", words.reason}, {"remedy", words.remedy}};
 }
 
@@ -24,7 +24,8 @@ Json steeringJson(const std::optional<Steering>& steering) {
         return {};
     return {{"chunk_ms", millisUnlessOff(steering->chunk)},
             {"sync", toJson(steering->sync)},
-            {"queued_ms", millisUnlessOff(steering->queued)}};
+            {"queued_ms", millisUnlessOff(steering->queued)},
+            {"share_pct", steering->sharePercent}};
 }
 
 Json steeredJson(const Run& run) {
@@ -38,9 +39,17 @@ Json steeredJson(const Run& run) {
                            {"parts", kernel.parts},
                            {"longest_whole_ms", split ? Json(toMillis(kernel.longestWhole)) : Json()},
                            {"in_order", split ? Json(kernel.inOrder) : Json()},
-                           {"left_whole", obstacleJson(kernel.obstacle, run.machine)}});
+                           {"left_whole", obstacleJson(run, kernel.kernel, kernel.obstacle)}});
     }
     return {{"holds_given_up", run.state.steering->waitsGivenUp}, {"kernels", kernels}};
+}
+
+Json forecastsJson(const Run& run) {
+    Json kernels = Json::array();
+    for (const SteeringForecast& forecast : run.state.forecasts)
+        kernels.push_back({{"name", run.name(forecast.kernel)},
+                           {"left_whole", obstacleJson(run, forecast.kernel, forecast.obstacle)}});
+    return kernels;
 }
 
 Json programAdviceJson(const Report& report) {

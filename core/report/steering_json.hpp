@@ -10,6 +10,7 @@ namespace qs {
 
 Json steeringJson(const std::optional<Steering>& steering);
 Json steeredJson(const Run& run);
+Json forecastsJson(const Run& run);
 Json programAdviceJson(const Report& report);
 
 } // namespace qs

@@ -22,6 +22,7 @@ struct StreamId {
     ContextId context = 0; ///< Only of a default stream, since each context has its own.
     ThreadId thread = 0;   ///< Only of a per-thread default stream, which no other thread can reach.
 
+    [[nodiscard]] bool isReachableFrom(ThreadId caller) const { return thread == 0 || thread == caller; }
     auto operator<=>(const StreamId&) const = default;
 };
 
@@ -101,6 +102,7 @@ struct Limits {
     Nanos watchdog{};
     Nanos longestBudget{};   ///< For a grid so large that a part cannot be as short as the chunk.
     unsigned queueSlots = 0; ///< The launches that one stream holds before a call blocks.
+    double share = 1;        ///< Of the time, in which the GPU may be busy.
 };
 
 /// Threads and launches are often this late. So two calls this close together have no order that a program could rely

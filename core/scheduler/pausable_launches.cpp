@@ -128,9 +128,10 @@ void PausableLaunches::releaseEnded() {
     }
 }
 
-std::optional<PartOrder> PausableLaunches::takeDuePart(ThreadId thread) {
+std::optional<PartOrder> PausableLaunches::takeDuePart(ThreadId thread, bool isResting) {
     for (PausableLaunch& launch : unfinished_) {
-        if (launch.phase != Phase::LeavesWork || launch.stream->id.thread != thread)
+        if (launch.phase != Phase::LeavesWork || launch.stream->id.thread != thread ||
+            (isResting && !launch.work.polls))
             continue;
         launch.phase = Phase::BeingLaunched;
         launch.budget = budgetFor(launch);

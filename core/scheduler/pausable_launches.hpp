@@ -45,8 +45,9 @@ public:
     void cancel(LaunchId launch);
     void observe(ThreadId thread, Nanos now);
 
-    /// Of a launch in a per-thread stream of this thread, or with thread 0, in any other stream.
-    std::optional<PartOrder> takeDuePart(ThreadId thread);
+    /// Of a launch in a per-thread stream of this thread, or with thread 0, in any other stream. During a rest,
+    /// only a kernel that polls goes on, since the calls behind it are held for only so long.
+    std::optional<PartOrder> takeDuePart(ThreadId thread, bool isResting);
     /// A part that could not be launched is tried again.
     void notePartLaunched(LaunchId launch, bool succeeded, Nanos now);
     /// When those launches should next be observed. Empty if there are none.

@@ -30,6 +30,17 @@ Decision heldFor(Nanos elapsed) {
 
 } // namespace
 
+void Scheduler::setLimits(const Limits& limits) {
+    limits_ = limits;
+    askedChunk_ = limits.chunk;
+    if (limits.share >= 1) {
+        duty_ = {};
+        return;
+    }
+    limits_.chunk = std::min(limits.chunk, DutyCycle::kHalfTurn);
+    limits_.queued = limits.queued > 0ns ? std::min(limits.queued, DutyCycle::kHalfTurn) : DutyCycle::kHalfTurn;
+}
+
 void Scheduler::arrive(OpenCall& call, Nanos now) {
     call.serial = ++serial_;
     call.arrivedAt = now;
@@ -42,6 +53,8 @@ void Scheduler::arrive(OpenCall& call, Nanos now) {
 
 Decision Scheduler::decide(OpenCall& call, Nanos now) {
     launches_.observe(call.thread, now);
+    if (duty_.isResting())
+        lookForShare(call.thread, now);
     plan(call, now);
     const std::uint64_t givenUpBefore = waitsGivenUp_;
     std::optional<Decision> delay;
@@ -60,6 +73,8 @@ Decision Scheduler::decide(OpenCall& call, Nanos now) {
     } else if (const std::optional<Nanos> time = maySleep(call, now) ? awaitedTime(call, true, now) : std::nullopt) {
         delay = {.step = Step::Sleep, .time = *time};
     }
+    if (!delay && call.kind == CallKind::Work && duty_.isResting())
+        delay = {.step = Step::Hold, .time = std::min(duty_.restLeft(limits_.share), DutyCycle::kHalfTurn)};
     call.hasGivenUp |= waitsGivenUp_ > givenUpBefore;
     if (!delay)
         return proceed(call, now);
@@ -335,7 +350,7 @@ void Scheduler::finish(OpenCall& call, CallResult result, EventHandle ownEvent, 
     Stream* stream = call.itsStream;
     const bool isPart = call.launch != 0 && result == CallResult::Succeeded;
     if (isPart)
-        launches_.notePartLaunched(call.launch, true, now);
+        notePartLaunched(call.launch, true, now);
     else if (call.launch != 0)
         launches_.cancel(call.launch);
     if (stream != nullptr) {
@@ -353,6 +368,7 @@ void Scheduler::finish(OpenCall& call, CallResult result, EventHandle ownEvent, 
         stream->programsEvent = {call.event, call.newestWork};
     if (call.mayBlock())
         noteWaitEnded(call, now);
+    noteChangeForShare(call.thread, now);
     if (call.mayBlock() || call.kind == CallKind::DestroyStream) {
         streams_.dropUnused();
         launches_.releaseEnded();
@@ -408,13 +424,59 @@ bool Scheduler::answerQuery(const Call& query, bool driverSaysDone, Nanos now) {
     return driverSaysDone && std::none_of(streams_.begin(), streams_.end(), hasLastPart);
 }
 
+/// Work that may be waiting for the program does not count, or a rest could hold back what it waits for.
+bool Scheduler::isGpuBusy(ThreadId thread, Nanos now) {
+    using Phase = PausableLaunch::Phase;
+    const auto isRunning = [&](const PausableLaunch& launch) {
+        return !launch.work.polls && (launch.phase == Phase::Running ||
+                                      (launch.phase == Phase::Queued && now < launch.partQueuedAt + kJitter));
+    };
+    const auto hasWork = [&](const Stream& stream) {
+        // Only the forecast tells of another thread's default stream.
+        const bool isSureToEnd = stream.id.isReachableFrom(thread) && !streams_.anyMayWait(stream.facts.device);
+        return !stream.queued.empty() && now < Streams::nextEndOf(stream) + (isSureToEnd ? limits_.watchdog : kJitter);
+    };
+    return std::any_of(launches_.begin(), launches_.end(), isRunning) ||
+           std::any_of(streams_.begin(), streams_.end(), hasWork);
+}
+
+void Scheduler::lookForShare(ThreadId thread, Nanos now) {
+    for (Stream& stream : streams_)
+        if (!stream.queued.empty() && stream.id.isReachableFrom(thread))
+            streams_.refresh(stream, thread, now);
+    // A part is looked at just as its deadline passes.
+    if (launches_.empty())
+        duty_.noteLook(isGpuBusy(thread, now), limits_.share, now);
+    else
+        noteChangeForShare(thread, now);
+}
+
+void Scheduler::noteChangeForShare(ThreadId thread, Nanos now) {
+    if (limits_.share < 1)
+        duty_.noteChange(isGpuBusy(thread, now), limits_.share, now);
+}
+
+void Scheduler::notePartLaunched(LaunchId launch, bool succeeded, Nanos now) {
+    launches_.notePartLaunched(launch, succeeded, now);
+    noteChangeForShare(0, now);
+}
+
 std::optional<PartOrder> Scheduler::takeDuePart(ThreadId thread, Nanos now) {
     launches_.observe(thread, now);
-    return launches_.takeDuePart(thread);
+    if (limits_.share < 1)
+        lookForShare(thread, now);
+    return launches_.takeDuePart(thread, duty_.isResting());
+}
+
+std::optional<Nanos> Scheduler::timeToNextLook(ThreadId thread, Nanos now) const {
+    const std::optional<Nanos> forParts = launches_.timeToNextLook(thread, now);
+    if (limits_.share >= 1 || (!forParts && (thread != 0 || duty_.isSettled())))
+        return forParts;
+    return std::min(forParts.value_or(Nanos::max()), DutyCycle::kTimeBetweenLooks);
 }
 
 bool Scheduler::isKnownLong(const Work& work) {
-    return limits_.chunk > 0ns && costs_.forecastFor(work, limits_).time > limits_.chunk;
+    return askedChunk_ > 0ns && costs_.forecastFor(work, limits_).time > askedChunk_;
 }
 
 void Scheduler::forgetContext(ContextId context, Nanos now) {

@@ -5,6 +5,7 @@
 // It has no driver, thread or clock: the caller says what happened and when, one call at a time, and does what it is
 // told. So the tests can run it in virtual time.
 
+#include "core/scheduler/duty_cycle.hpp"
 #include "core/scheduler/pausable_launches.hpp"
 #include "core/scheduler/wait_allowance.hpp"
 
@@ -20,7 +21,7 @@ class Scheduler {
 public:
     explicit Scheduler(Gpu& gpu) : gpu_(gpu) {}
 
-    void setLimits(const Limits& limits) { limits_ = limits; }
+    void setLimits(const Limits& limits);
 
     // Each call of the program's arrives, asks until it may proceed, and then finishes. It must stay where it is.
     void arrive(OpenCall& call, Nanos now);
@@ -34,12 +35,8 @@ public:
 
     /// For steering's own thread, which is thread 0, and for a thread that has a launch in its per-thread stream.
     std::optional<PartOrder> takeDuePart(ThreadId thread, Nanos now);
-    void notePartLaunched(LaunchId launch, bool succeeded, Nanos now) {
-        launches_.notePartLaunched(launch, succeeded, now);
-    }
-    [[nodiscard]] std::optional<Nanos> timeToNextLook(ThreadId thread, Nanos now) const {
-        return launches_.timeToNextLook(thread, now);
-    }
+    void notePartLaunched(LaunchId launch, bool succeeded, Nanos now);
+    [[nodiscard]] std::optional<Nanos> timeToNextLook(ThreadId thread, Nanos now) const;
 
     /// Whether such work has been seen to outlast the chunk.
     bool isKnownLong(const Work& work);
@@ -64,6 +61,9 @@ private:
     std::optional<Decision> prepare(OpenCall& call, Nanos now);
     std::optional<Decision> findRoom(const OpenCall& call, Nanos now);
     bool hasRoom(const OpenCall& call);
+    void lookForShare(ThreadId thread, Nanos now);
+    void noteChangeForShare(ThreadId thread, Nanos now);
+    bool isGpuBusy(ThreadId thread, Nanos now);
     std::optional<Decision> awaitOpaqueWork(const OpenCall& call, Nanos now);
     bool maySleep(const OpenCall& call, Nanos now);
     /// Empty once it has ended.
@@ -74,6 +74,8 @@ private:
 
     Gpu& gpu_;
     Limits limits_;
+    Nanos askedChunk_{}; ///< A share can make the one in force shorter.
+    DutyCycle duty_;
     Serial serial_ = 0;
     WorkCosts costs_;
     Streams streams_{gpu_, costs_};

@@ -53,8 +53,7 @@ void Streams::addOwnEvent(Stream& stream, EventPosition position) {
 StreamState Streams::query(const Stream& stream, ThreadId thread) {
     const auto hasOpenCall = [&](const Stream& other) { return other.openCalls > 0 && areOrdered(stream, other); };
     const bool isInUse = stream.facts.isLegacy ? std::ranges::any_of(all_, hasOpenCall) : hasOpenCall(stream);
-    const bool isReachable =
-        !stream.isDestroyed && !mayBeEnding(stream) && (stream.id.thread == 0 || stream.id.thread == thread);
+    const bool isReachable = !stream.isDestroyed && !mayBeEnding(stream) && stream.id.isReachableFrom(thread);
     return isReachable && !isInUse ? gpu_.stateOf(stream.id, stream.facts.context) : StreamState::Unknown;
 }
 

@@ -80,4 +80,10 @@ std::optional<TapWork> workOf(const CUpti_Activity& activity) {
     });
 }
 
+const char* symbolOf(const CUpti_Activity& activity) {
+    return activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
+               ? reinterpret_cast<const CUpti_ActivityKernel9&>(activity).name
+               : nullptr;
+}
+
 } // namespace qs::tap

@@ -15,4 +15,7 @@ bool isFinished(const CUpti_Activity& activity);
 /// Empty for another kind.
 std::optional<TapWork> workOf(const CUpti_Activity& activity);
 
+/// Null for anything but a kernel.
+const char* symbolOf(const CUpti_Activity& activity);
+
 } // namespace qs::tap

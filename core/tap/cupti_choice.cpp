@@ -1,6 +1,9 @@
 #include "core/base/platform/system_library.hpp"
+#include "core/gpu/driver/nvml.hpp"
 #include "core/tap/stacks.hpp"
+#include "core/tap/steer/status.hpp"
 #include "core/tap/tap.hpp"
+#include "core/wire/tap_refusal.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -42,7 +45,9 @@ void CUPTIAPI onCallback(void* /*data*/, CUpti_CallbackDomain domain, CUpti_Call
             // CUPTI may find only at the first context that it cannot trace the card, and it stops then.
             stopFlushing();
             const CUptiResult result = static_cast<const CUpti_StateData*>(info)->notification.result;
-            tell(TapHello{monotonicNow(), theTap().process, Status::Refused, result});
+            const TapHello refusal{monotonicNow(), theTap().process, Status::Refused, result};
+            tell(refusal);
+            noteInactive(describeRefusal(refusal) + ".");
         }
     } catch (const std::exception&) {
         // Nothing may unwind through the driver.
@@ -73,13 +78,19 @@ int driverVersion() {
     return version;
 }
 
+/// The program may use any of this PC's cards. CUDA cannot be asked, since the tap starts in the middle of its start.
+int oldestCard() {
+    const char* surveyed = std::getenv(kTapArchitectureVariable);
+    return std::min(surveyed != nullptr ? static_cast<int>(std::strtol(surveyed, nullptr, 10)) : INT_MAX,
+                    oldestArchitecture().value_or(INT_MAX));
+}
+
 /// CUPTI 13 also traces programs of CUDA 12, but CUPTI 12 misses some of CUDA 13's calls.
 std::vector<int> majorsToTry(const Paths& loaded) {
     const auto has = [&](ToolkitLibrary library, int major) {
         return std::ranges::any_of(loaded, [&](const auto& path) { return isToolkitLibrary(path, library, major); });
     };
-    const char* card = std::getenv(kTapArchitectureVariable);
-    if (!suitsCuda13(card != nullptr ? static_cast<int>(std::strtol(card, nullptr, 10)) : INT_MAX, driverVersion()))
+    if (!suitsCuda13(INT_MAX, driverVersion()) || !suitsCuda13(oldestCard(), driverVersion()))
         return {12};
     for (const ToolkitLibrary library : {ToolkitLibrary::Cupti, ToolkitLibrary::Runtime}) {
         if (has(library, 13))
@@ -121,7 +132,7 @@ TapHello attachCupti() {
                    .framework = frameworkAmong(loaded)};
     for (const int major : majorsToTry(loaded)) {
         for (const std::filesystem::path& path : toolkitCandidates(ToolkitLibrary::Cupti, major)) {
-            const SystemLibrary library(path);
+            const SystemLibrary library = loadWithRuntime(path);
             std::error_code ignored;
             if (const std::optional<Cupti> cupti = functionsOf(library)) {
                 theTap().cupti = *cupti;

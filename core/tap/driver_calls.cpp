@@ -3,6 +3,8 @@
 #include "core/tap/polling.hpp"
 #include "core/tap/sightings.hpp"
 #include "core/tap/stacks.hpp"
+#include "core/tap/steer/asked_launch.hpp"
+#include "core/tap/steer/forecast.hpp"
 #include "core/tap/steer/own_calls.hpp"
 #include "core/tap/steer/steer.hpp"
 
@@ -11,7 +13,7 @@
 namespace qs::tap {
 namespace {
 
-enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, DestroyStream, ReleaseContext };
+enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, DestroyStream, ReleaseContext, KeepImage };
 
 struct Watched {
     Duty duty = Duty::None;
@@ -46,6 +48,8 @@ Watched watchedAs(std::string_view name) {
         what.name = nameFor(name.substr(0, name.rfind("_v")), codeNames);
     } else if (releasesContext(name)) {
         what.duty = Duty::ReleaseContext;
+    } else if (!theTap().orders && roleOf(name).loadsCode()) {
+        what.duty = Duty::KeepImage;
     }
     for (const auto& [start, duty] : {std::pair{"cuStreamBeginCapture", Duty::BeginCapture},
                                       {"cuStreamEndCapture", Duty::EndCapture},
@@ -125,6 +129,9 @@ void onEnter(const Watched& what, const CUpti_CallbackData& call, TapEnter enter
         enter.subject = subjectOf(what, call);
         if (part <= 1 && launched.count(enter.subject) < kTracedLaunches)
             enter.stack = takeStack();
+        if (enter.call == TapCall::Launch && (what.shape.isCooperative || what.shape.hasConfig) && enter.stack != 0)
+            if (const std::optional<Obstacle> obstacle = AskedLaunch(what.shape, call, nullptr).obstacle())
+                noteLaunchForForecast(enter.subject, *obstacle);
     }
     current.cpuBefore = mayHoldThread(enter.call) ? threadCpuTime() : std::nullopt;
     enter.time = current.began = monotonicNow();
@@ -176,6 +183,8 @@ void leave(const Watched& what, const CUpti_CallbackData& call) {
     const std::uint64_t result = *static_cast<const CUresult*>(call.functionReturnValue);
     if (what.duty == Duty::BeginCapture || what.duty == Duty::EndCapture || what.duty == Duty::DestroyStream)
         noteCaptureMayHaveEnded(current.asked, what.duty == Duty::DestroyStream);
+    else if (what.duty == Duty::KeepImage && result == CUDA_SUCCESS)
+        noteImageForForecast(parametersOf<cuModuleLoadData_params>(call).image);
     else if (what.duty == Duty::Record && isQuery(what.shape.call))
         noteQuery(current.asked, result);
     else if (std::exchange(current.recorded, false))

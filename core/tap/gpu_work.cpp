@@ -2,6 +2,8 @@
 // ended. So buffers are kept small, some milliseconds of launches each, and come back soon.
 
 #include "core/tap/activity_records.hpp"
+#include "core/tap/host_process.hpp"
+#include "core/tap/steer/forecast.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -34,6 +36,8 @@ struct Buffer {
 struct Buffers {
     std::timed_mutex flushing;
     std::atomic<bool> stopped = false;
+    std::atomic<bool> hasOwnClock = false; ///< CUPTI has refused ours, as it can under WSL2.
+    std::atomic<Nanos> clockOffset{};      ///< From its times to ours.
 
     std::mutex reading; ///< Held while records are read. Only its holder removes a buffer.
     std::uint64_t oldest = 0;
@@ -61,6 +65,10 @@ void writeRecords(Buffer& buffer, std::size_t validBytes, bool isBack) {
         if (index < buffer.written)
             continue;
         if (std::optional<TapWork> work = workOf(*record)) {
+            const Nanos offset = buffers().clockOffset;
+            for (Nanos* time : {&work->start, &work->end})
+                *time += *time != 0ns ? offset : 0ns;
+            noteWorkForForecast(*work, symbolOf(*record));
             work->serial = buffer.nextSerial();
             work->queuedAfter = buffer.lentAt;
             tell(*work);
@@ -74,6 +82,23 @@ void writeRecords(Buffer& buffer, std::size_t validBytes, bool isBack) {
 void peek(Buffer& buffer) {
     writeRecords(buffer, buffer.size(), false);
     buffer.wasPeeked = true;
+}
+
+/// The two clocks drift apart, so this is repeated. The tightest of several readings was not split by a context switch.
+void alignClocks() {
+    constexpr int kReadings = 5;
+    Nanos tightest = Nanos::max();
+    Nanos offset{};
+    for (int reading = 0; reading < kReadings; ++reading) {
+        std::uint64_t its = 0;
+        const Nanos before = monotonicNow();
+        theTap().cupti.GetTimestamp(&its);
+        if (const Nanos width = monotonicNow() - before; width < tightest) {
+            tightest = width;
+            offset = before + width / 2 - Nanos(its);
+        }
+    }
+    buffers().clockOffset = offset;
 }
 
 std::uint64_t CUPTIAPI hostTime() {
@@ -150,8 +175,10 @@ TapPulse lookAtLentBuffers(Nanos now) {
 
 CUptiResult watchGpuWork() {
     const Cupti& cupti = theTap().cupti;
-    CUptiResult result = cupti.ActivityRegisterTimestampCallback(hostTime);
-    result = result == CUPTI_SUCCESS ? cupti.ActivityRegisterCallbacks(lendBuffer, takeBufferBack) : result;
+    buffers().hasOwnClock = cupti.ActivityRegisterTimestampCallback(hostTime) != CUPTI_SUCCESS;
+    if (buffers().hasOwnClock)
+        alignClocks();
+    CUptiResult result = cupti.ActivityRegisterCallbacks(lendBuffer, takeBufferBack);
     for (const CUpti_ActivityKind kind : kActivityKinds)
         result = result == CUPTI_SUCCESS ? cupti.ActivityEnable(kind) : result;
     if (result != CUPTI_SUCCESS)
@@ -170,10 +197,15 @@ void flushGpuWork(bool last) {
     // After the last flush, Windows kills this library's thread wherever it is, and its locks stay taken.
     if (!tap.records || tap.process != tap.tracedProcess || all.stopped)
         return;
+    // A flush waits for CUPTI's threads, which a DLL that is being detached may have ended or be holding up.
+    if (holdsLoaderLock())
+        return;
     // GCC 12's TSan does not see a lock that is timed by the steady clock.
     const std::unique_lock flushing(all.flushing, std::chrono::system_clock::now() + 1s);
     if (!flushing || (last ? all.stopped.exchange(true) : all.stopped.load()))
         return;
+    if (all.hasOwnClock)
+        alignClocks();
     // These two are read together, since the flush can block for as long as a copy of the program's does.
     const Nanos before = monotonicNow();
     const Nanos cpu = processCpuTime().value_or(-1ns);
@@ -187,6 +219,7 @@ void flushGpuWork(bool last) {
     pulse.process = tap.process;
     pulse.dropped = static_cast<std::uint32_t>(dropped);
     tell(pulse);
+    tellForecasts();
 }
 
 } // namespace qs::tap

@@ -3,6 +3,7 @@
 // What the tap needs of the process that it is a guest in.
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,5 +28,11 @@ void runInForkedChild(void (*handler)());
 void stayLoaded();
 
 std::string utf8Of(std::wstring_view text);
+
+/// Empty if the variable is not set.
+std::filesystem::path pathInEnvironment(const char* name);
+
+/// Whether this thread is inside a DLL's entry point on Windows. No other thread can start or end meanwhile.
+bool holdsLoaderLock();
 
 } // namespace qs::tap

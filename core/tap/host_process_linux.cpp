@@ -67,4 +67,13 @@ std::string utf8Of(std::wstring_view text) {
     return std::wstring_convert<std::codecvt_utf8<wchar_t>>("?").to_bytes(text.data(), text.data() + text.size());
 }
 
+std::filesystem::path pathInEnvironment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+bool holdsLoaderLock() {
+    return false;
+}
+
 } // namespace qs::tap

@@ -97,4 +97,24 @@ std::string utf8Of(std::wstring_view text) {
     return bytes;
 }
 
+// The C runtime's copy of the environment is its own, and misses what the program has set since this DLL was loaded.
+std::filesystem::path pathInEnvironment(const char* name) {
+    constexpr DWORD kLongest = 32768;
+    std::wstring value(kLongest, L'\0');
+    value.resize(GetEnvironmentVariableW(std::filesystem::path(name).c_str(), value.data(), kLongest));
+    return value;
+}
+
+bool holdsLoaderLock() {
+    // Where 64-bit Windows has always kept these two.
+    constexpr std::size_t kProcessBlockInThreadBlock = 0x60;
+    constexpr std::size_t kLoaderLockInProcessBlock = 0x110;
+    const auto pointerAt = [](const void* block, std::size_t offset) {
+        return *reinterpret_cast<const void* const*>(static_cast<const std::byte*>(block) + offset);
+    };
+    const void* process = pointerAt(NtCurrentTeb(), kProcessBlockInThreadBlock);
+    const auto* lock = static_cast<const CRITICAL_SECTION*>(pointerAt(process, kLoaderLockInProcessBlock));
+    return lock != nullptr && reinterpret_cast<std::uintptr_t>(lock->OwningThread) == GetCurrentThreadId();
+}
+
 } // namespace qs::tap

@@ -7,20 +7,16 @@
 #include "core/tap/nvtx.hpp"
 #include "core/tap/stacks.hpp"
 #include "core/tap/steer/orders.hpp"
+#include "core/tap/steer/status.hpp"
 #include "core/tap/tap.hpp"
 #include "core/wire/commands.hpp"
+#include "core/wire/tap_refusal.hpp"
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 
 namespace qs::tap {
 namespace {
-
-/// With nothing recorded, there is no other way to say that the program runs unprotected.
-void complain(const std::string& why) {
-    std::fprintf(stderr, "QueueScope cannot steer this program. %s\n", why.c_str());
-}
 
 std::optional<RingWriter> openRing(const char* name) try {
     static const auto* const memory = new SharedMemory(name, ringBytes(kRingCapacity));
@@ -32,11 +28,7 @@ std::optional<RingWriter> openRing(const char* name) try {
 Tap* open() {
     const char* ringName = std::getenv(kTapRingVariable);
     Tap tap{.records = ringName != nullptr ? openRing(ringName) : std::nullopt, .process = processId()};
-    try {
-        tap.orders = findOrders(ringName != nullptr);
-    } catch (const std::exception& error) {
-        complain(error.what());
-    }
+    tap.orders = findOrders(ringName != nullptr);
     if (!tap.records && !tap.orders)
         return nullptr;
     stayLoaded();
@@ -56,8 +48,10 @@ void startTracing(Tap& tap) {
     static_cast<void>(threadCpuTime());
     const TapHello hello = attachCupti();
     tell(hello);
-    if (!tap.records && hello.status != TapHello::Status::Watching)
-        complain("CUPTI is missing or does not suit this driver, or a profiler is attached.");
+    if (tap.orders && hello.status != TapHello::Status::Watching)
+        noteInactive(describeRefusal(hello) + ".");
+    if (tap.orders)
+        startStatusFile();
     if (!tap.records || hello.status != TapHello::Status::Watching)
         return;
     // The program's signals must go to its own threads.
@@ -92,4 +86,8 @@ QS_EXPORT int InitializeInjection() {
 
 QS_EXPORT int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t exportTable) {
     return qs::tap::instance() != nullptr && qs::tap::theTap().records && qs::tap::watchRanges(exportTable) ? 1 : 0;
+}
+
+QS_EXPORT int QueueScopeStatus(char* json, std::size_t* size) {
+    return qs::tap::writeStatus(json, size);
 }

@@ -10,6 +10,7 @@
     X(Subscribe)                                                                                                       \
     X(Unsubscribe)                                                                                                     \
     X(EnableCallback)                                                                                                  \
+    X(GetTimestamp)                                                                                                    \
     X(GetCallbackName)                                                                                                 \
     X(ActivityRegisterTimestampCallback)                                                                               \
     X(ActivityRegisterCallbacks)                                                                                       \

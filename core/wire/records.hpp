@@ -7,7 +7,7 @@
 namespace qs {
 
 /// Writer and reader must agree on this; the ring's header carries it.
-inline constexpr std::uint32_t kStreamVersion = 7;
+inline constexpr std::uint32_t kStreamVersion = 8;
 
 /// The captures in tests/fixtures hold these numbers.
 enum class RecordType : std::uint16_t {
@@ -38,6 +38,7 @@ enum class RecordType : std::uint16_t {
     TapRangeName = 23,
     TapLeftWhole = 25,
     TapPart = 26,
+    TapForecast = 27,
 };
 
 /// One launch call.

@@ -7,16 +7,17 @@
 namespace qs {
 namespace {
 
-// From the lowest bit: the chunk and the queued time in microseconds, the sync mode, and a 1.
+// From the lowest bit: the chunk and the queued time in microseconds, the sync mode, and the share, which is never 0.
 constexpr unsigned kTimeBits = 24;
 constexpr unsigned kSyncBits = 4;
+constexpr unsigned kShareBits = 7;
 static_assert(Steering::kLongest < 1us * (1 << kTimeBits));
 
 } // namespace
 
 Controls Controls::of(const Steering& steering, const Watchdog& watchdog) {
     const Steering filled = steering.on(watchdog);
-    return {filled.chunk.value(), filled.queued.value(), filled.sync};
+    return {filled.chunk.value(), filled.queued.value(), filled.sync, filled.sharePercent};
 }
 
 Controls Controls::fromWord(std::uint64_t word) {
@@ -25,12 +26,13 @@ Controls Controls::fromWord(std::uint64_t word) {
     };
     return {.chunk = 1us * bits(0, kTimeBits),
             .queued = 1us * bits(kTimeBits, kTimeBits),
-            .sync = static_cast<SteeredSync>(bits(2 * kTimeBits, kSyncBits))};
+            .sync = static_cast<SteeredSync>(bits(2 * kTimeBits, kSyncBits)),
+            .sharePercent = static_cast<std::uint32_t>(bits(2 * kTimeBits + kSyncBits, kShareBits))};
 }
 
 std::uint64_t Controls::word() const {
     const auto micros = [](Nanos time) { return static_cast<std::uint64_t>(std::min(time, Steering::kLongest) / 1us); };
-    const std::uint64_t rest = 1U << kSyncBits | static_cast<unsigned>(sync);
+    const std::uint64_t rest = sharePercent << kSyncBits | static_cast<unsigned>(sync);
     return micros(chunk) | micros(queued) << kTimeBits | rest << 2 * kTimeBits;
 }
 

@@ -14,6 +14,7 @@ struct Controls {
     Nanos chunk = Steering::kOff;
     Nanos queued = Steering::kOff;
     SteeredSync sync = SteeredSync::Keep;
+    std::uint32_t sharePercent = Steering::kWholeShare;
 
     static Controls of(const Steering& steering, const Watchdog& watchdog);
     static Controls fromWord(std::uint64_t word);

@@ -178,6 +178,15 @@ struct TapLeftWhole {
     std::uint64_t obstacle = 0;
 };
 
+/// Whether steering would split a long kernel of a program that is only watched.
+struct TapForecast {
+    static constexpr RecordType kType = RecordType::TapForecast;
+    std::uint64_t name = 0; ///< A hash.
+    std::uint64_t what = 0; ///< A hash, or 0.
+    std::uint32_t obstacle = 0;
+    std::uint32_t hasObstacle = 0;
+};
+
 struct TapPulse {
     static constexpr RecordType kType = RecordType::TapPulse;
     Nanos time{};

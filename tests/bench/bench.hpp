@@ -11,6 +11,7 @@ namespace qs::bench {
 
 void pacerBench();
 void pausingBench();
+void batchingBench();
 void storageBench();
 void tracesBench();
 void commandsBench();

@@ -96,6 +96,7 @@ int main(int argc, char** argv) {
     int ran = 0;
     for (const auto& [name, run] : {std::pair<const char*, void (*)()>{"pacer", pacerBench},
                                     {"pausing", pausingBench},
+                                    {"batching", batchingBench},
                                     {"storage", storageBench},
                                     {"traces", tracesBench},
                                     {"commands", commandsBench},
@@ -110,6 +111,7 @@ int main(int argc, char** argv) {
         }
     }
     if (ran == 0)
-        fmt::print("Choose from pacer, pausing, storage, traces, commands, window, survival, overhead and tracers.\n");
+        fmt::print("Choose from pacer, pausing, batching, storage, traces, commands, window, survival, overhead and "
+                   "tracers.\n");
     return ran == 0 ? 2 : 0;
 }

@@ -50,6 +50,11 @@ TEST_P(SteeredProgram, RunsEachBlockOnceAndSaysWhatWasSplit) {
         expectRightSteering(kProgram, GetParam(), chunk);
 }
 
+TEST_P(SteeredProgram, DoesSoTooWithHalfOfTheGpusTimeWhereLaunchesAreBatched) {
+    qputenv("STAND_IN_DRIVER", "like-windows");
+    EXPECT_EQ(exitCodeOfProgram(steered("--share 50%", GetParam().name + " 100")), 0);
+}
+
 // scripts/sanitize.sh has the program and the tap come from a sanitized build, which ends the program at any fault.
 TEST_P(SteeredProgram, EndsWellWithTheTapOfAnotherBuild) {
     qputenv("LD_LIBRARY_PATH", besideTests("stand-in").toUtf8());
@@ -266,13 +271,13 @@ TEST_F(Steered, SavedSettingsSteerWithNothingRecordedAndWithTheLibraryAlone) {
     EXPECT_THAT(quiet.err, testing::StartsWith("error 0"));
     EXPECT_EQ(cli("steer --load s.json --no-record" + program + " unknown").exitCode, 2) << "the program's own";
     EXPECT_EQ(steered("--load s.json --sync keep", "render 10").segment()["steering"],
-              QJsonValue(QJsonObject{{"chunk_ms", 50}, {"sync", "keep"}, {"queued_ms", 200}}));
+              QJsonValue(QJsonObject{{"chunk_ms", 50}, {"sync", "keep"}, {"queued_ms", 200}, {"share_pct", 100}}));
 
     QFile::copy(besideTests("../lib/queuescope/queuescope-tap.so"), scratch("tap.so"));
     const QStringList injected{"CUDA_INJECTION64_PATH=" + scratch("tap.so")};
     writeFile(scratch(kSteeringFileName), R"({"chunk": "soon"})");
     EXPECT_THAT(alone(injected, {"render", "10"}).err,
-                testing::AllOf(HasSubstr("cannot steer"), HasSubstr("chunk"), HasSubstr("error 0")));
+                testing::AllOf(HasSubstr("steers with its defaults"), HasSubstr("chunk"), HasSubstr("error 0")));
     writeFile(scratch(kSteeringFileName), readFile(scratch("s.json")));
     EXPECT_EQ(alone(injected, {"render", "2200"}).exitCode, 0);
 }
@@ -333,20 +338,31 @@ TEST_F(Steered, AClientGetsAShortcutOnlyIfTheProgramIsThenSafe) {
     const auto restore = qScopeGuard([&] { qputenv("HOME", home); });
     qputenv("HOME", scratch().toUtf8());
     QDir().mkpath(scratch("Desktop"));
-    QFile::copy(besideTests(kProgram), scratch("Mal app"));
-    const QString shortcut = scratch("Desktop/Mal app (with QueueScope).desktop");
+    QFile::copy(besideTests(kProgram), scratch("Mal app v1.2"));
+    const QString shortcut = scratch("Desktop/Mal app v1.2 (with QueueScope).desktop");
 
-    writeFile(scratch("plan.json"), R"({"program": "Mal app", "steer": true, "args": ["cooperative", "1500"]})");
+    writeFile(scratch("plan.json"), R"({"program": "Mal app v1.2", "steer": true, "args": ["cooperative", "1500"]})");
     EXPECT_EQ(cli("check --plan plan.json -o a.qscope --allow-watch --shortcut").exitCode, 1);
     EXPECT_FALSE(QFile::exists(shortcut));
 
-    writeFile(scratch("plan.json"), R"({"program": "Mal app", "steer": true, "args": ["render", "2500"],
+    writeFile(scratch("plan.json"),
+              R"({"program": "%QUEUESCOPE_HOME%\\..\\Mal app v1.2", "steer": true, "args": ["render", "2500"],
                                         "shortcut_args": ["render", "2200", "50% \"$right\\"]})");
     const Finished run = cli("check --plan plan.json -o b.qscope --allow-watch --shortcut --json");
     EXPECT_THAT(run.text("verdict_text"), testing::AllOf(HasSubstr("Safe when it is started through QueueScope"),
                                                          HasSubstr("by itself, the program is at risk")));
     ASSERT_EQ(QProcess::execute("gio", {"launch", shortcut}), 0);
     EXPECT_TRUE(eventually([] { return QFile::exists(scratch() + R"(/50% "$right\)"); }));
+}
+
+TEST_F(Steered, AShareIsNeverExceededAndItsRestsAreNoFinding) {
+    for (const char* options : {"--share 25%", "--share \"25 %\" --chunk off"}) {
+        const Finished run = steered(options, "ping 500");
+        EXPECT_EQ(exitCodeOfProgram(run), 0);
+        EXPECT_LT(run.segment()["gpu_busy_pct"].toDouble(), 28) << options;
+        EXPECT_THAT(run.findings(), testing::Not(testing::Contains("gpu-starved")));
+    }
+    EXPECT_THAT(cli("steer --share 0.5 --save a.json").err, HasSubstr("such as 50%"));
 }
 
 } // namespace qs::test

@@ -3,6 +3,7 @@
 #include "tests/support/fault_cases.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/programs.hpp"
+#include "tests/support/steered_cases.hpp"
 
 #include <QFile>
 #include <QJsonArray>
@@ -113,6 +114,25 @@ TEST_F(WatchAnswers, ALaunchsRowHasTheChunkThatWasSet) {
     const Csv settings(scratch("settings.csv"));
     EXPECT_EQ(settings.rows.size(), 1U);
     EXPECT_THAT(readFile(scratch("settings.csv")), HasSubstr(",20000"));
+}
+
+TEST_F(WatchAnswers, WhatIsForecastOfALongKernelIsWhatSteeringThenDoes) {
+    for (const char* program : {"render", "long-blocks", "cooperative", "captured"}) {
+        const std::string rest = std::string(" --json -- ./steered ") + program + " 300";
+        const QJsonValue forecast = cli("watch" + rest).json()["watch"]["if_steered"][0];
+        const QJsonValue outcome = steeredKernel(cli("steer" + rest), forecast["name"].toString().toStdString());
+        ASSERT_TRUE(outcome.isObject()) << program;
+        EXPECT_EQ(forecast["left_whole"], outcome["left_whole"]) << program;
+    }
+    EXPECT_THAT(unwrapped(cli("watch -- ./steered render 600").err), HasSubstr("Steering should split it"));
+}
+
+TEST_F(WatchAnswers, ACuptiThatRefusesOurClockGivesTheSameTimes) {
+    qputenv("STAND_IN_CUPTI", "own-clock");
+    const Finished run = cli("watch --json --limit 2s -- ./steered render 600");
+    EXPECT_EQ(run.text("verdict"), "at-risk") << run.text("verdict_text");
+    EXPECT_NEAR(run.segment()["exposure_ms"].toDouble(), 600, 1);
+    EXPECT_NEAR(run.segment()["queue_wait_us"]["p50"].toDouble(), 0, 100'000);
 }
 
 } // namespace qs::test

@@ -145,7 +145,7 @@ TEST_F(Programs, AFindingLeadsToItsKernelAndItsLine) {
     EXPECT_THAT(app.label("findingHeading"),
                 testing::AllOf(testing::StartsWith(line), testing::EndsWith("One launch stalled")));
     if (!onGpu) {
-        EXPECT_THAT(app.label("findingSource"), testing::ContainsRegex("<b>[^\n]*one-stall"));
+        EXPECT_THAT(app.label("findingSource"), testing::ContainsRegex("<b>[^\n]*round == 30"));
     }
     app.screenshot("finding-with-source");
     const Peak worst = app.run().segments[0].figures.longestKernel;
@@ -194,6 +194,28 @@ TEST_F(Programs, AClientMakesTheShortcutWithOneButton) {
     EXPECT_TRUE(QDir(scratch()).entryList({"*.desktop"}).isEmpty());
     client.click("shortcut");
     EXPECT_EQ(QDir(scratch()).entryList({"*.desktop"}).size(), 1);
+}
+
+TEST_F(Programs, TheShareSliderMakesTheGpuRest) {
+    const OpenWindow app("cuda:0");
+    startProgram(app, {{"watchProgram", program("steered")}, {"watchArguments", "render 2500"}}, true);
+    ASSERT_TRUE(app.measures(0, 500ms));
+    app.dragSlider("steer_shareSlider", 9);
+    ASSERT_TRUE(app.measures(1, 2s));
+    app.screenshot("share");
+    ASSERT_TRUE(finishes(app));
+    ASSERT_EQ(app.run().segments.size(), 2U) << "one drag is one setting";
+    const Segment& shared = app.run().segments[1];
+    EXPECT_EQ(shared.plan.settings.steering->sharePercent, 50U);
+    EXPECT_LT(ratio(shared.figures.gpuBusy, shared.measured().length()), 0.55);
+}
+
+TEST_F(Programs, TheSelfTestIsInTheHelpMenu) {
+    const OpenWindow app("cuda:0");
+    app.find<QAction>("selfTest").trigger();
+    const QList<QPlainTextEdit*> texts = app.window->findChildren<QPlainTextEdit*>();
+    EXPECT_TRUE(std::ranges::any_of(
+        texts, [](const QPlainTextEdit* text) { return text->toPlainText().contains("splitting  works"); }));
 }
 
 } // namespace qs::test

@@ -54,6 +54,20 @@ check "the root has no Qt" fails compgen -G "$bare/usr/lib/x86_64-linux-gnu/libQ
 try_programs "/opt/queuescope-$version/bin"
 check "the archive holds the documents" holds_documents "$bare/opt/queuescope-$version/share/doc/queuescope"
 
+# As docs/shipping.md says, but with the stand-ins for the runtime and CUPTI.
+example_ships_the_tap() (
+    unpacked=$bare/opt/queuescope-$version
+    mkdir -p "$work/product/queuescope"
+    cd "$work/product"
+    cp "$unpacked/lib/queuescope/queuescope-tap.so" queuescope/
+    echo '{"chunk": "20ms"}' >queuescope/queuescope-steering.json
+    "$QUEUESCOPE_NVCC" -std=c++17 -arch=compute_75 -I"$unpacked/share/doc/queuescope/include" -c "$unpacked/share/doc/queuescope/examples/ships_tap.cu" &&
+        g++ ships_tap.o "$root/build/bin/stand-in/libcudart.so.12" -o ships_tap &&
+        LD_LIBRARY_PATH=$root/build/bin/stand-in ./ships_tap &&
+        json steering-status.json '.state == "active" and .split[0].launches == 1'
+)
+check "its example ships its tap" example_ships_the_tap
+
 as_root cp "$root"/dist/queuescope_"$version"_*.deb "$bare/tmp/queuescope.deb"
 inside apt-get update -qq
 inside apt-get install -y -qq --no-install-recommends /tmp/queuescope.deb >/dev/null 2>&1

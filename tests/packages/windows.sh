@@ -176,14 +176,21 @@ quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
 check "the tap loads the CUPTI that came with it" grep -q 'cupti.cupti64_2025.2.1.dll' output
 STAND_IN_CUDA_VERSION=13000 quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
 check "and with a newer driver the newer one" grep -q 'cupti.cupti64_2025.3.1.dll' output
-imports_are_there() {
-    local name
-    for name in $(objdump -p "$installed"/cupti/*.dll | awk '/DLL Name/ { print tolower($3) }' | grep -E '^(msvcp|vcruntime)'); do
-        [ -f "$installed/cupti/$name" ] || return 1
-    done
-    [ -n "${name:-}" ] && [ -s "$installed/cupti/NVIDIA-licence.txt" ] && [ -s "$installed/cupti/Microsoft-licence.txt" ]
+check "NVIDIA's licence came too" test -s "$installed/cupti/NVIDIA-licence.txt"
+check "and nothing of Microsoft's" fails grep -iE 'msvcp|vcruntime|microsoft' <(find "$installed" QueueScope -type f)
+# Wine's own runtime is switched off. Microsoft's is used here as a vendor's would be, and goes into no package.
+watch_without_runtime() {
+    WINEDLLOVERRIDES="$WINEDLLOVERRIDES;msvcp140,vcruntime140,vcruntime140_1=n" quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
 }
-check "their runtime and their licences came too" imports_are_there
+watch_without_runtime
+check "a PC without the Visual C++ runtime is told the download" grep -q 'vc_redist.x64.exe' output
+CONDA_SUBDIR=win-64 need_conda vc-runtime vc14_runtime=14.44
+mkdir "$installed/kit"
+touch "$installed/kit/queuescope-kit.txt"
+cp "$cache"/vc-runtime/{msvcp140,vcruntime140,vcruntime140_1}.dll "$installed/kit/"
+watch_without_runtime
+check "and a kit can bring it" grep -q 'cupti.cupti64_2025.2.1.dll' output
+rm -r "$installed/kit"
 rm "$installed"/cupti/cupti64_*.dll
 echo damaged >"$installed/cupti/cupti64_2025.2.1.dll"
 quietly queuescope watch -- "$built/stand-in-program.exe" inject || true
@@ -229,6 +236,35 @@ check "a check makes the shortcut" test -f "$shortcut"
 quietly timeout 60 wine start /unix "$shortcut" || true
 check "from which it completes too" eventually test -f "$drive/MarkedFolder/it énded well"
 unset STAND_IN_PROFILE STAND_IN_WATCHDOG_MS
+
+say "Self-test"
+cp "$built/stand-in/cudart64_12.dll" "$drive/windows/system32/"
+self_test_says() { quietly queuescope selftest --force --json-out self.json || true; json self.json "$1"; }
+check "it passes on the stand-ins" self_test_says .passed
+STAND_IN_DRIVER=refuses-copies check "and names a part that is broken" self_test_says '.sentence | endswith("failed at: splitting.")'
+
+say "Shipping the tap"
+product="$drive/Produit Livré"
+mkdir -p "$product/queuescope"
+cp "$built"/{stand-in-shipping.exe,steered.fatbin} "$product/"
+cp -r "$installed"/{queuescope-tap.dll,cupti} "$product/queuescope/"
+check "the header was installed" cmp "$installed/doc/include/queuescope/status.h" "$root/core/tap/include/queuescope/status.h"
+status_is() {
+    rm -f steering-status.json
+    quietly wine "$product/stand-in-shipping.exe" || true
+    json steering-status.json "$1"
+}
+check "with no steering file, the defaults apply" status_is '.state == "active-with-defaults" and .split[0].kernel == "paint"'
+echo '{"chunk": "soon"}' >"$product/queuescope/queuescope-steering.json"
+check "so they do with a wrong one" status_is '.state == "active-with-defaults" and (.problem | contains("chunk"))'
+echo '{"chunk": "20ms"}' >"$product/queuescope/queuescope-steering.json"
+QUEUESCOPE_STATUS_FILE=asked.json check "a right one is in force" status_is '.state == "active" and .settings.chunk_ms == 20'
+check "and the status file says the same" json asked.json '.state == "active" and .split[0].launches == 1'
+STAND_IN_DRIVER=refuses-copies check "a kernel that is left whole is named" status_is '.left_whole[0].id == "ptx-refused"'
+rm -r "$product/queuescope/cupti"
+check "without CUPTI it is inactive" status_is '.state == "inactive" and (.problem | contains("CUPTI"))'
+rm "$product/queuescope/queuescope-tap.dll"
+check "and without the tap, not loaded" status_is '.state == "not-loaded"'
 
 say "TDR values"
 tdr_reads() { quietly queuescope info --force --json-out info.json && json info.json "$1"; }

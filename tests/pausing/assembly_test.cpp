@@ -1,5 +1,6 @@
 // NVIDIA's assembler takes the copies of a corpus, for every generation of GPU. This needs no GPU.
 
+#include "core/base/resource.hpp"
 #include "core/ptx/pausable_copy.hpp"
 #include "tests/pausing/kernel_generator.hpp"
 #include "tests/pausing/toolkit.hpp"
@@ -36,6 +37,15 @@ TEST_P(CopiesAssemble, OfGeneratedKernels) {
     // Each generation gets other kernels.
     EXPECT_EQ(assembleAll(generatedSource(5000 + 3 * static_cast<unsigned>(std::stoul(GetParam().machine + 3)), 3)),
               4U);
+}
+
+TEST_P(CopiesAssemble, OfTheSelfTestsKernel) {
+    const std::string text(resource("self-test.ptx"));
+    const ptx::PausableCopy copy = ptx::pausableCopyOf(ptx::Module(text), "selfTest", {});
+    EXPECT_FALSE(copy.mayWait);
+    EXPECT_TRUE(copy.unpausable.empty());
+    for (const std::string& each : {text, copy.ptx})
+        EXPECT_THAT(assemble(each, std::string("-arch ") + GetParam().machine), testing::HasSubstr(".text.selfTest"));
 }
 
 struct FeatureCopiesAssemble : CopiesAssemble {};

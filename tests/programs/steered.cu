@@ -128,6 +128,16 @@ bool render(unsigned millis) {
     return job.isRight();
 }
 
+bool rounds(unsigned count, Micros micros, bool waits) {
+    Job job(KERNEL(paint), dim3(kWave), micros);
+    for (unsigned round = 0; round < count; ++round) {
+        job.launch();
+        if (waits)
+            cudaDeviceSynchronize();
+    }
+    return job.isRight();
+}
+
 bool uneven(const void* kernel, unsigned millis) {
     Job job(kernel, dim3(kWave, millis), 300);
     job.firstHeavy = job.blocks() * 9 / 10;
@@ -436,6 +446,8 @@ bool handshake(unsigned launches) {
 int main(int argc, char** argv) {
     const std::map<std::string, bool (*)(unsigned)> programs{
         {"render", render},
+        {"ping", [](unsigned count) { return rounds(count, 2000, true); }},
+        {"flood", [](unsigned count) { return rounds(count, 100, false); }},
         {"uneven", [](unsigned millis) { return uneven(KERNEL(paint), millis); }},
         {"uneven-with-loop", [](unsigned millis) { return uneven(KERNEL(gather), millis); }},
         {"every-way", everyWay},

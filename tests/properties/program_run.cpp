@@ -17,7 +17,7 @@ using Step = Decision::Step;
 constexpr Nanos kChunk = 20ms;
 constexpr Nanos kLimit = 400ms;
 /// No program's work adds up to this.
-constexpr Nanos kForEver = 15s;
+constexpr Nanos kForEver = 30s;
 
 CallKind callKindOf(StepKind kind) {
     constexpr std::array kKinds{CallKind::Work,          CallKind::Gate,        CallKind::BlockingCopy,
@@ -38,7 +38,8 @@ public:
             streams_.push_back({&gpu_.addStream(
                 {queues[streams_.size() % queues.size()], each.context, each.isLegacy, each.isBlocking})});
         const bool isPatient = steered == Steered::WithoutSteppingAside;
-        scheduler_.setLimits({kChunk, 2 * kChunk, isPatient ? 2 * kForEver : kLimit, kChunk, program.queueSlots});
+        scheduler_.setLimits(
+            {kChunk, 2 * kChunk, isPatient ? 2 * kForEver : kLimit, kChunk, program.queueSlots, program.share});
     }
 
     ProgramOutcome run() {
@@ -157,7 +158,7 @@ private:
                   .event = hasEvent ? step.event + 1 : 0,
                   .work = {.identity = 100},
                   .isCopy = step.kind == StepKind::Copy};
-        call.maySleep = onlyWaits(call.kind) || call.isCopy;
+        call.maySleep = program_.sleepsInWaits && (onlyWaits(call.kind) || call.isCopy);
         const bool isSeen = steered_ != Steered::WithoutSteppingAside;
         if (step.kind == StepKind::Launch) {
             const ProgramKernel& kernel = program_.kernels[step.kernel];
@@ -285,6 +286,7 @@ private:
     void noteEnded(MadeCall& made, LaunchId launch, Nanos time) {
         const ProgramStep& step = made.step;
         made.ran += time;
+        outcome_.busy += time;
         made.hasEnded = step.awaitsFlag != 0 ? flags_[step.awaitsFlag] : made.ran >= step.time;
         flags_[step.setsFlag] = flags_[step.setsFlag] || made.hasEnded;
         if (!made.hasEnded && launch != 0)
@@ -309,7 +311,7 @@ private:
             promises_.checkReturnOfWait(made);
         if (thread.call.serial != 0)
             scheduler_.finish(thread.call, CallResult::Succeeded, std::exchange(thread.ownEvent, 0), now_);
-        if (thread.call.launch != 0)
+        if (thread.call.launch != 0 || (program_.share < 1 && partThreadWakesAt_ > now_ + 2 * kJitter))
             partThreadWakesAt_ = std::min(partThreadWakesAt_, now_ + late(0ns));
         StreamNow& stream = streams_[made.step.stream];
         if (made.step.kind == StepKind::Capture) {
@@ -356,6 +358,7 @@ private:
         promises_.require(program_.waitsForItself || steadyLaunches_[1] <= 10 + steadyLaunches_[0] / 4,
                           "a short kernel did not run as it was shipped");
         outcome_.ended = true;
+        outcome_.length = now_;
         outcome_.fault = promises_.fault;
         return outcome_;
     }

@@ -26,6 +26,8 @@ struct ProgramOutcome {
     std::string fault; ///< The first promise that was broken.
     unsigned parts = 0;
     unsigned steppedAside = 0;
+    Nanos length{};
+    Nanos busy{}; ///< The sum of all work, which may overlap.
 };
 
 ProgramOutcome runProgram(const RandomProgram& program, Steered steered, unsigned seed);

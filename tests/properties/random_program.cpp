@@ -34,6 +34,7 @@ public:
                 addEpisode();
         if (!isAlone_ && program_.waitsForItself && below(2) == 0)
             addLateWork();
+        program_.share = below(8) == 0 ? 0.5 : 1;
         return program_;
     }
 

@@ -62,6 +62,8 @@ struct RandomProgram {
     unsigned queueSlots = 0;
     std::size_t flags = 1;
     bool waitsForItself = false; ///< It has gates or polling kernels.
+    double share = 1;            ///< What steering is to give it of the GPU's time.
+    bool sleepsInWaits = true;   ///< Each such sleep may be milliseconds too long.
 };
 
 /// The kernel that is always short, and has the same arguments each time.

@@ -47,6 +47,36 @@ TEST_P(SchedulerProperty, AProgramEndsIfItDidAndEachCallCoversTheSameWork) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, SchedulerProperty, testing::Range(0U, 4U));
 
+TEST(SchedulerProperties, AShareIsKeptWhateverTheKernels) {
+
+    for (const double share : {0.25, 0.5, 0.8}) {
+        for (const Nanos time : std::initializer_list<Nanos>{300us, 3ms, 40ms, 300ms}) {
+            for (const unsigned variant : {0U, 1U, 2U, 3U}) {
+                const bool hasCopy = (variant & 1U) != 0;
+                const bool waits = (variant & 2U) != 0;
+                RandomProgram program{.streams = {{.isLegacy = true}},
+                                      .kernels = {{}, {.hasCopy = hasCopy}},
+                                      .threads = {{}},
+                                      .queueSlots = 1021,
+                                      .share = share,
+                                      .sleepsInWaits = false};
+                for (Nanos work{}; work < 3s; work += time) {
+                    program.threads[0].push_back({ProgramStep::Kind::Launch, 0, 1, time});
+                    if (waits)
+                        program.threads[0].push_back({ProgramStep::Kind::StreamWait});
+                }
+                // The last turn's rest is taken only by work that follows it.
+                program.threads[0].insert(program.threads[0].end(),
+                                          {{ProgramStep::Kind::StreamWait}, {ProgramStep::Kind::Launch, 0, 1, 1us}});
+                const ProgramOutcome outcome = runProgram(program, Steered::Yes, variant);
+                EXPECT_EQ(outcome.fault, "");
+                EXPECT_NEAR(ratio(outcome.busy, outcome.length), share, 0.02)
+                    << time.count() << " ns, variant " << variant;
+            }
+        }
+    }
+}
+
 TEST(SchedulerProperties, FailWhenARuleIsTakenOut) {
     for (const auto& [steered, fault] : std::map<Steered, std::string>{
              {Steered::WithoutParts, "a launch ran long, and nothing says why"},

@@ -119,7 +119,8 @@ struct KernelRun {
         done.time = isReleased() ? timeFor(blocks) : done.time + ran.length();
         for (; done.blocks < blocks && timeFor(done.blocks + 1) <= done.time; ++done.blocks)
             if (counts != nullptr)
-                ++std::atomic_ref(counts[done.blocks + (awaitsHost ? 1 : 0)]);
+                std::atomic_ref(counts[done.blocks + (awaitsHost ? 1 : 0)]) +=
+                    part && hasFault("repeats-blocks") ? 2 : 1;
         if (done.blocks == blocks)
             done = {};
         else

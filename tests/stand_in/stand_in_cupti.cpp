@@ -4,10 +4,12 @@
 // STAND_IN_CUPTI=refuses-late gives up at the first launch, and STAND_IN_CUPTI=hoards never gives a buffer back.
 // CUPTI does not promise that a callback can change anything. With ignores-changes a launch's parameters stay as they
 // were, and with keeps-results a call's result does. With loads-early, a library is loaded with no context.
+// With own-clock it refuses the tap's clock, and with halves-times its times are wrong.
 
 #include "tests/stand_in/tracer.hpp"
 
 #pragma GCC visibility push(default)
+#include "core/base/platform/clock.hpp"
 #include "core/tap/cupti_header.hpp"
 #pragma GCC visibility pop
 
@@ -81,6 +83,10 @@ struct State {
 State& state() {
     static auto* only = new State;
     return *only;
+}
+
+Nanos clockOffset() {
+    return state().fault == "own-clock" ? 500'000h : 0h;
 }
 
 void detach() {
@@ -213,6 +219,11 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t 
 }
 
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc /*clock*/) {
+    return state().fault == "own-clock" ? CUPTI_ERROR_NOT_SUPPORTED : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetTimestamp(std::uint64_t* timestamp) {
+    *timestamp = static_cast<std::uint64_t>((monotonicNow() + clockOffset()).count());
     return CUPTI_SUCCESS;
 }
 
@@ -242,8 +253,12 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t flag) {
         for (auto buffer = state().buffers.begin(); buffer != state().buffers.end();) {
             std::erase_if(buffer->untimed, [&](const Untimed& record) {
                 const bool isKnown = record.ran->isKnown;
-                if (isKnown)
-                    std::memcpy(record.start, &record.ran->span, sizeof(Span));
+                if (isKnown) {
+                    const Span ran = record.ran->span;
+                    const Nanos start = ran.begin + clockOffset();
+                    const Span told{start, start + ran.length() / (state().fault == "halves-times" ? 2 : 1)};
+                    std::memcpy(record.start, &told, sizeof told);
+                }
                 return isKnown;
             });
             const bool goes =

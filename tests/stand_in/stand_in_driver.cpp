@@ -4,6 +4,7 @@
 #include "core/base/platform/clock.hpp"
 #include "core/base/platform/process.hpp"
 #include "core/sim/sim_pc.hpp"
+#include "core/wire/tap_records.hpp"
 #include "tests/stand_in/tracer.hpp"
 
 #include <cstdlib>
@@ -32,6 +33,14 @@ private:
 const char* environment(const char* name, const char* byDefault) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : byDefault;
+}
+
+void startRuntime() {
+    for (const std::filesystem::path& module : loadedModules())
+        for (const auto& [driver, runtime] :
+             {std::pair{"libcuda.so.1", "libcudart.so.12"}, {"nvcuda.dll", "cudart64_12.dll"}})
+            if (module.filename() == driver)
+                SystemLibrary(module.parent_path() / runtime).find<void (*)()>("standInStart")();
 }
 
 /// Never destroyed: like a real driver's, its thread runs until the process ends.
@@ -66,8 +75,12 @@ QS_EXPORT CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* s
 
 QS_EXPORT CUresult cuGetProcAddress_v2(const char* symbol, void** function, int version, cuuint64_t /*flags*/,
                                        CUdriverProcAddressQueryResult* /*status*/) {
+    // The self-test's program has no runtime, but needs the driver that comes with the stand-in's.
+    if (standInTracer()->findEntryPoint == nullptr && std::getenv(qs::kTapArchitectureVariable) != nullptr)
+        qs::startRuntime();
     if (const auto find = standInTracer()->findEntryPoint) {
-        *function = find(symbol);
+        // What a program asks for and never calls need not work.
+        *function = find(symbol) != nullptr ? find(symbol) : qs::findSimEntryPoint(symbol, version);
         return CUDA_SUCCESS;
     }
     [[maybe_unused]] static const qs::SimPc* const pc = qs::startPc();

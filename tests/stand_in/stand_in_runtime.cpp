@@ -245,6 +245,10 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     });
 }
 
+QS_EXPORT void standInStart() {
+    context();
+}
+
 // What nvcc's host code calls.
 
 QS_EXPORT void* __cudaRegisterFatBinary(void* binary) {

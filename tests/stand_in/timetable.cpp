@@ -43,6 +43,26 @@ void Timetable::catchUp() {
     caughtUp();
 }
 
+/// As users report of Windows: the driver keeps launches until it has enough, or the program waits or queries.
+void Timetable::addToBatch(ModelOperation& operation) {
+    constexpr unsigned kFullBatch = 32;
+    if (!hasFault("like-windows"))
+        return;
+    if (batched_ == kFullBatch)
+        sendBatch();
+    batch_ = batch_ ? batch_ : std::make_shared<ModelOperation>();
+    operation.after.push_back(batch_);
+    ++batched_;
+}
+
+void Timetable::sendBatch() {
+    if (const std::shared_ptr<ModelOperation> batch = std::exchange(batch_, nullptr)) {
+        batch->ran.end = monotonicNow();
+        batch->hasEnded = true;
+    }
+    batched_ = 0;
+}
+
 void Timetable::waitUntil(Lock& lock, bool sleeping, const std::function<bool()>& isOver) {
     for (; !wasReset_ && !isOver(); advance()) {
         Nanos next = std::min(gpu_.nextChange(), monotonicNow() + (hearsHost_ ? kHearingTime : 1s));
@@ -58,11 +78,13 @@ void Timetable::waitUntil(Lock& lock, bool sleeping, const std::function<bool()>
 
 void Timetable::waitFor(const ModelOperations& operations, bool sleeping) {
     Lock lock = caughtUp();
+    sendBatch();
     waitUntil(lock, sleeping, [&] { return test::haveEnded(operations); });
 }
 
 bool Timetable::haveEnded(const ModelOperations& operations) {
     const Lock lock = caughtUp();
+    sendBatch();
     return test::haveEnded(operations);
 }
 
@@ -132,6 +154,7 @@ ModelOperations Timetable::queue(Stream& stream, std::span<const Submission> all
                     catchUp();
             }).detach();
         }
+        addToBatch(operation);
         last = {gpu_.queue(*stream.model, std::move(operation), monotonicNow())};
         if (watchdogLimit())
             watched_.push_back(last.front());

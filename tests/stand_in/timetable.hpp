@@ -55,6 +55,8 @@ private:
 
     Lock caughtUp();
     void advance();
+    void addToBatch(ModelOperation& operation);
+    void sendBatch();
     void waitUntil(Lock& lock, bool sleeping, const std::function<bool()>& isOver);
     void awaitRoom(Lock& lock, const Stream& stream);
 
@@ -62,6 +64,8 @@ private:
     test::ModelGpu gpu_;
     std::list<Stream> streams_;
     std::deque<std::shared_ptr<const ModelOperation>> watched_;
+    std::shared_ptr<ModelOperation> batch_; ///< It ends when the driver sends what is behind it.
+    unsigned batched_ = 0;
     std::atomic<bool> wasReset_ = false;
     bool hearsHost_ = false;
     Stream& legacy_;

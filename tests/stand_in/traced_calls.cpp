@@ -6,6 +6,10 @@
 
 #include <map>
 
+#ifndef _WIN32
+#include <sys/prctl.h>
+#endif
+
 namespace qs::stand_in {
 namespace {
 
@@ -15,6 +19,8 @@ CUresult readyAfter(const ModelOperations& work, bool isCapturing) {
     if (isCapturing || (context().captures > 0 && captureMode != CU_STREAM_CAPTURE_MODE_RELAXED)) {
         context().captureSpoilt = true;
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    }
+    for (const Nanos until = monotonicNow() + (hasFault("slow-queries") ? 10ms : 0ms); monotonicNow() < until;) {
     }
     return gpu().haveEnded(work) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
@@ -71,6 +77,8 @@ void* findEntryPoint(const char* symbol) {
 #define QS_ENTRY(name, version, ...)                                                                                   \
     { "cu" #name, reinterpret_cast<void*>(static_cast<PFN_cu##name##_v##version>(__VA_ARGS__)) }
     const std::map<std::string_view, void*> all{
+        QS_ENTRY(Init, 2000, nothing),
+        QS_ENTRY(DeviceGet, 2000, [](CUdevice* device, int ordinal) { return give(device, ordinal); }),
         QS_ENTRY(CtxGetCurrent, 4000, currentContext),
         QS_ENTRY(DevicePrimaryCtxGetState, 7000, [](auto, auto, int* active) { return give(active, 1); }),
         QS_ENTRY(DevicePrimaryCtxRelease, 11000,
@@ -128,6 +136,13 @@ void* findEntryPoint(const char* symbol) {
     return all.contains(symbol) ? all.at(symbol) : nullptr;
 }
 
+/// For this thread and those that it starts. Windows' are so already.
+void makeSleepsCoarse() {
+#ifndef _WIN32
+    prctl(PR_SET_TIMERSLACK, Nanos(500us).count());
+#endif
+}
+
 /// The real driver may crash on one.
 void requireAlive(CUstream stream) {
     if (streamOf(stream).destroyed)
@@ -138,10 +153,13 @@ void requireAlive(CUstream stream) {
 
 Context& context() {
     static auto* const only = [] {
+        if (hasFault("like-windows"))
+            makeSleepsCoarse();
         tracer().findEntryPoint = findEntryPoint;
         tracer().catchUp = [] { gpu().catchUp(); };
-        if (const char* tap = std::getenv("CUDA_INJECTION64_PATH"))
-            SystemLibrary(tap).find<int (*)()>("InitializeInjection")();
+        const char* tap = std::getenv("CUDA_INJECTION64_PATH");
+        if (const auto start = tap != nullptr ? SystemLibrary(tap).find<int (*)()>("InitializeInjection") : nullptr)
+            start();
         return new Context;
     }();
     return *only;

@@ -55,12 +55,6 @@ inline Stream& streamOf(CUstream handle) {
     return handle == nullptr || handle == CU_STREAM_LEGACY ? gpu().legacy() : *reinterpret_cast<Stream*>(handle);
 }
 
-/// STAND_IN_DRIVER=NAME makes the driver refuse copies, fail some of their launches, or have no memory for them.
-inline bool hasFault(std::string_view name) {
-    const char* fault = std::getenv("STAND_IN_DRIVER");
-    return fault != nullptr && fault == name;
-}
-
 /// Calls that a callback makes share that of the call which it is for.
 inline thread_local std::uint32_t openCorrelation = 0;
 

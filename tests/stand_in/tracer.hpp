@@ -8,6 +8,7 @@
 #include <cuda.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <memory>
 
 namespace qs::stand_in {
@@ -52,6 +53,13 @@ struct Tracer {
 struct StreamState {
     std::atomic<bool> capturing = false;
 };
+
+/// STAND_IN_DRIVER=NAME gives the driver one fault: refuses-copies, fails-parts, repeats-blocks, no-memory or
+/// slow-queries. With like-windows it holds launches back in batches, and sleeps end up to half a millisecond late.
+inline bool hasFault(std::string_view name) {
+    const char* fault = std::getenv("STAND_IN_DRIVER");
+    return fault != nullptr && fault == name;
+}
 
 inline Tracer& tracer() {
     static Tracer& shared = *SystemLibrary(SystemLibrary::Name::Cuda).find<Tracer* (*)()>("standInTracer")();

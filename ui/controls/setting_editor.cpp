@@ -26,6 +26,8 @@ bool isUnbounded(std::string_view text) {
 double magnitudeOf(const std::string& text) {
     if (isUnbounded(text))
         return 1000;
+    if (text.ends_with('%'))
+        return std::stod(text);
     return std::log1p(text.ends_with('s') ? toMicros(parseDuration(text)) : static_cast<double>(parseCount(text)));
 }
 

@@ -8,6 +8,15 @@
 namespace qs::ui {
 namespace {
 
+QStringList stepsOf(const SettingSpec& spec) {
+    if (spec.kind != SettingSpec::Kind::Percent)
+        return spec.choices.empty() ? timeSteps(1ms) << "off" : choiceSteps(spec);
+    QStringList steps;
+    for (std::uint32_t percent = 5; percent <= Steering::kWholeShare; percent += 5)
+        steps << QString::number(percent) + '%';
+    return steps;
+}
+
 void displayTime(SettingEditor& editor, std::optional<Nanos> asked, Nanos inForce, const QString& ifOff,
                  const QString& ifOn) {
     if (!asked)
@@ -23,9 +32,9 @@ SteeringControls::SteeringControls(const std::function<void(const SettingSpec&, 
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(12);
     for (const SettingSpec& spec : steeringTable()) {
-        const QStringList steps = spec.choices.empty() ? timeSteps(1ms) << "off" : choiceSteps(spec);
+
         layout->addWidget(editors_.emplace_back(new SettingEditor(
-            spec, steps, [changed, &spec](const std::string& text) { changed(spec, text); }, "steer_")));
+            spec, stepsOf(spec), [changed, &spec](const std::string& text) { changed(spec, text); }, "steer_")));
     }
     editors_.front()->addChunkZones();
 }
@@ -40,8 +49,10 @@ void SteeringControls::display(const Settings& settings, const Watchdog& watchdo
     editors_.front()->setMargin(watchdog.margin());
     displayTime(*editors_.front(), asked.chunk, *inForce.chunk, "No kernel is split.",
                 "Longer kernels are split into parts of about %1.");
-    displayTime(*editors_.back(), asked.queued, *inForce.queued, "The program is never held back.",
+    displayTime(*editors_.at(2), asked.queued, *inForce.queued, "The program is never held back.",
                 "It is held back while %1 of work is unfinished.");
+    editors_.back()->setNote(asked.sharePercent < Steering::kWholeShare ? "The GPU rests for the rest of the time."
+                                                                        : "");
 }
 
 } // namespace qs::ui

@@ -11,6 +11,7 @@ struct Entry {
     Rule* rule;
     /// The guard's waits change queueing and waiting, so most rules say nothing of a segment that has any.
     bool holdsDespiteGuard = false;
+    bool isAboutIdling = false;
 };
 
 constexpr std::array kRules{
@@ -31,10 +32,14 @@ constexpr std::array kRules{
     Entry{"hidden-wait", "A call hides a wait", hiddenWait},
     Entry{"polling", "A polling loop burns a core", polling},
     Entry{"copy-bound", "Copies set the pace", copyBound},
-    Entry{"wake-up-cost", "Waking up costs speed", wakeUpCost},
-    Entry{"launch-bound", "Launch calls set the pace", launchBound},
-    Entry{"gpu-starved", "The GPU waits for the host", gpuStarved},
+    Entry{"wake-up-cost", "Waking up costs speed", wakeUpCost, false, true},
+    Entry{"launch-bound", "Launch calls set the pace", launchBound, false, true},
+    Entry{"gpu-starved", "The GPU waits for the host", gpuStarved, false, true},
 };
+
+bool isToldToRest(const Segment& segment) {
+    return segment.plan.settings.steering.value_or(Steering()).sharePercent < Steering::kWholeShare;
+}
 
 Finding findingFrom(std::string_view id, Observation seen, std::size_t index, const std::optional<Advice>& advice) {
     if (seen.cure == Cure::Setting && advice)
@@ -51,7 +56,8 @@ std::vector<Finding> findingsOf(const Run& run, std::optional<std::size_t> onlyS
     for (const Entry& entry : kRules) {
         for (std::size_t index = onlySegment.value_or(0); index < end; ++index) {
             const Segment& segment = run.segments[index];
-            if (!entry.holdsDespiteGuard && segment.figures.guardWaits.count > 0)
+            if ((!entry.holdsDespiteGuard && segment.figures.guardWaits.count > 0) ||
+                (entry.isAboutIdling && isToldToRest(segment)))
                 continue;
             if (auto seen = entry.rule({run, segment})) {
                 const bool sameWork = advice && advice->work == segment.plan.work;

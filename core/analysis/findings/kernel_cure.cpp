@@ -39,29 +39,6 @@ bool holdsAny(std::string_view name, std::initializer_list<std::string_view> wor
     return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
 }
 
-/// By how the kernels of NVIDIA's libraries and of the frameworks are named.
-bool isLibrarys(const Run& run, std::uint32_t kernel) {
-    constexpr auto kBeginnings = std::to_array<std::string_view>({"at::",        "at_cuda_detail::",
-                                                                  "c10::",       "pytorch_flash::",
-                                                                  "flash::",     "flash_fwd_",
-                                                                  "flash_bwd_",  "fmha_",
-                                                                  "triton_poi_", "triton_red_",
-                                                                  "triton_per_", "triton_tem_",
-                                                                  "cupy_",       "cub::",
-                                                                  "thrust::",    "cutlass",
-                                                                  "cublas",      "cudnn",
-                                                                  "cusparse",    "nccl",
-                                                                  "nvjet_",      "magma_",
-                                                                  "maxwell_",    "volta_",
-                                                                  "turing_",     "ampere_",
-                                                                  "gemv2",       "gemmSN_",
-                                                                  "sgemm_large", "implicit_convolve_",
-                                                                  "regular_fft", "vector_fft"});
-    const std::string name = baseName(run.name(kernel));
-    return run.state.framework == Framework::Jax || holdsAny(name, {"_xmma_"}) ||
-           std::ranges::any_of(kBeginnings, [&](std::string_view beginning) { return name.starts_with(beginning); });
-}
-
 LongLaunch longLaunchOf(const Run& run, const Segment& segment, const KernelFigures& kernel, Nanos time) {
     const Watchdog watchdog = segment.plan.watchdog.orWindows();
     LongLaunch launch{.label = kernelLabel(run, segment, kernel.kernel),
@@ -98,6 +75,28 @@ KernelCure sliceInput(const Run& run, const KernelFigures& kernel, const LongLau
 }
 
 } // namespace
+
+bool isLibrarys(const Run& run, std::uint32_t kernel) {
+    constexpr auto kBeginnings = std::to_array<std::string_view>({"at::",        "at_cuda_detail::",
+                                                                  "c10::",       "pytorch_flash::",
+                                                                  "flash::",     "flash_fwd_",
+                                                                  "flash_bwd_",  "fmha_",
+                                                                  "triton_poi_", "triton_red_",
+                                                                  "triton_per_", "triton_tem_",
+                                                                  "cupy_",       "cub::",
+                                                                  "thrust::",    "cutlass",
+                                                                  "cublas",      "cudnn",
+                                                                  "cusparse",    "nccl",
+                                                                  "nvjet_",      "magma_",
+                                                                  "maxwell_",    "volta_",
+                                                                  "turing_",     "ampere_",
+                                                                  "gemv2",       "gemmSN_",
+                                                                  "sgemm_large", "implicit_convolve_",
+                                                                  "regular_fft", "vector_fft"});
+    const std::string name = baseName(run.name(kernel));
+    return run.state.framework == Framework::Jax || holdsAny(name, {"_xmma_"}) ||
+           std::ranges::any_of(kBeginnings, [&](std::string_view beginning) { return name.starts_with(beginning); });
+}
 
 KernelLanguage languageOf(const Run& run, std::uint32_t kernel) {
     const std::string_view name = run.name(kernel);

@@ -17,4 +17,7 @@ KernelCure cureOfLongKernel(const Run& run, const Segment& segment, const Kernel
 
 KernelLanguage languageOf(const Run& run, std::uint32_t kernel);
 
+/// By how the kernels of NVIDIA's libraries and of the frameworks are named.
+bool isLibrarys(const Run& run, std::uint32_t kernel);
+
 } // namespace qs

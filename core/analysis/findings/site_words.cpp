@@ -45,7 +45,9 @@ std::string stackWords(const Run& run, const CallStack& stack) {
 } // namespace
 
 std::string frameWords(const Run& run, const StackFrame& frame) {
-    const std::string_view function = run.name(frame.function);
+    const std::string_view name = run.name(frame.function);
+    // That is all the name that a lambda has.
+    const std::string_view function = name == "operator" ? "" : name;
     if (frame.file != kNone)
         return fmt::format("{}:{}{}{}", run.name(frame.file), frame.line, function.empty() ? "" : " in ", function);
     const std::string place = fmt::format("{}+{:#x}", run.name(frame.module), frame.offset);

@@ -41,7 +41,7 @@ std::optional<Observation> overChunk(const Evidence& seen) {
         const SteeredKernel* steered = steeredKernel(seen.run, kernel.kernel);
         if (!isFarOver(kernel, chunk) || outlastsByOneBlock(kernel, steered, chunk))
             continue;
-        const ObstacleWords why = whyLong(steered, seen.run.machine);
+        const ObstacleWords why = whyLong(seen.run, steered);
         const KernelCure inSource =
             why.remedy == kSplitItYourself ? cureInSource(seen, kernel) : KernelCure{why.remedy, ""};
         return Observation{.text = fmt::format("A launch of {} ran for {}, though the chunk is {}: {}.",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/obstacle_words.hpp"
 #include "core/model/run.hpp"
 
 namespace qs {
@@ -10,17 +11,13 @@ const SteeredKernel* steeredKernel(const Run& run, std::uint32_t kernel);
 /// Whether it was split, and none of its launches or parts was far over the chunk.
 bool isKeptToChunk(const Run& run, const Segment& segment, const KernelFigures& kernel);
 
-/// The remedy where nothing would let steering split the kernel.
-inline constexpr const char* kSplitItYourself = "Split it in the source.";
-
-struct ObstacleWords {
-    std::string reason; ///< A clause about the kernel.
-    std::string remedy; ///< A sentence.
-};
-
-ObstacleWords wordsFor(const SplitObstacle& obstacle, const Machine& machine);
-
 /// Why a launch of this kernel, which may be null, can have run long.
-ObstacleWords whyLong(const SteeredKernel* kernel, const Machine& machine);
+ObstacleWords whyLong(const Run& run, const SteeredKernel* kernel);
+
+/// A lack of PTX has another reason and remedy in a library, and in a kernel that Python compiles.
+ObstacleWords wordsFor(const Run& run, std::uint32_t kernel, const SplitObstacle& obstacle);
+
+/// Whether steering would cure this kernel of a watched program, as a sentence. Empty if that is not known.
+std::string forecastWords(const Run& run, std::uint32_t kernel);
 
 } // namespace qs

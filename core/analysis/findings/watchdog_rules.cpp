@@ -101,6 +101,8 @@ Observation aboutWorstLaunch(Observation general, const Evidence& seen, const Wo
         KernelCure cure = cureOfLongKernel(seen.run, seen.segment, *worst.ofProgram, worst.time.value);
         general.remedy = std::move(cure.remedy);
         general.fix = std::move(cure.code);
+        if (const std::string forecast = forecastWords(seen.run, worst.ofProgram->kernel); !forecast.empty())
+            general.text += " " + forecast;
     }
     return general;
 }

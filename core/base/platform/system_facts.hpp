@@ -34,6 +34,8 @@ struct SystemFacts {
     unsigned cores = 0;
     TdrValues tdr;
     std::optional<bool> hardwareScheduling;
+    std::optional<unsigned>
+        preemptionGranularity; ///< For compute work, as DXGI numbers it: from 0, between batches, to 4.
     std::optional<Nanos> timerResolution;
     std::optional<bool> hasBattery;
     std::optional<bool> onMains;

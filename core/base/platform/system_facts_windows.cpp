@@ -4,6 +4,8 @@
 
 #include <windows.h>
 
+#include <dxgi1_4.h>
+
 #include <thread>
 
 namespace qs {
@@ -30,6 +32,10 @@ RegistryValue readDriverValue(const wchar_t* name, const std::wstring& subkey = 
     }
 }
 
+LUID luidOf(std::uint64_t adapter) {
+    return {static_cast<DWORD>(adapter), static_cast<LONG>(adapter >> 32U)};
+}
+
 /// The registry's HwSchMode says what was asked for; only the adapter's WDDM 2.7 capabilities say what is in force.
 /// The structs mirror d3dkmthk.h, which MinGW lacks.
 std::optional<bool> readHardwareScheduling(std::uint64_t adapter) {
@@ -49,7 +55,7 @@ std::optional<bool> readHardwareScheduling(std::uint64_t adapter) {
     auto* open = systemFunction<LONG WINAPI(OpenAdapter*)>(L"gdi32.dll", "D3DKMTOpenAdapterFromLuid");
     auto* query = systemFunction<LONG WINAPI(const QueryAdapter*)>(L"gdi32.dll", "D3DKMTQueryAdapterInfo");
     auto* close = systemFunction<LONG WINAPI(const UINT*)>(L"gdi32.dll", "D3DKMTCloseAdapter");
-    OpenAdapter opened{{static_cast<DWORD>(adapter), static_cast<LONG>(adapter >> 32U)}, 0};
+    OpenAdapter opened{luidOf(adapter), 0};
     if (open == nullptr || query == nullptr || close == nullptr || open(&opened) != 0)
         return std::nullopt;
     UINT capabilities = 0;
@@ -57,6 +63,23 @@ std::optional<bool> readHardwareScheduling(std::uint64_t adapter) {
     const bool answered = query(&request) == 0;
     close(&opened.handle);
     return answered ? std::optional((capabilities & kHwSchEnabled) != 0) : std::nullopt;
+}
+
+std::optional<unsigned> readPreemptionGranularity(std::uint64_t adapter) {
+    auto* create = systemFunction<HRESULT WINAPI(REFIID, void**)>(L"dxgi.dll", "CreateDXGIFactory1");
+    IDXGIFactory4* factory = nullptr;
+    if (create == nullptr || FAILED(create(__uuidof(IDXGIFactory4), reinterpret_cast<void**>(&factory))))
+        return std::nullopt;
+    std::optional<unsigned> granularity;
+    IDXGIAdapter2* card = nullptr;
+    if (SUCCEEDED(
+            factory->EnumAdapterByLuid(luidOf(adapter), __uuidof(IDXGIAdapter2), reinterpret_cast<void**>(&card)))) {
+        if (DXGI_ADAPTER_DESC2 description{}; SUCCEEDED(card->GetDesc2(&description)))
+            granularity = description.ComputePreemptionGranularity;
+        card->Release();
+    }
+    factory->Release();
+    return granularity;
 }
 
 std::optional<Nanos> readTimerResolution() {
@@ -102,8 +125,10 @@ SystemFacts readSystemFacts(std::optional<std::uint64_t> adapter) {
                  readDriverValue(L"TdrLimitTime"),
                  readDriverValue(L"TdrDebugMode"),
                  readDriverValue(L"EnablePreemption", L"\\Scheduler")};
-    if (adapter)
+    if (adapter) {
         facts.hardwareScheduling = readHardwareScheduling(*adapter);
+        facts.preemptionGranularity = readPreemptionGranularity(*adapter);
+    }
     facts.timerResolution = readTimerResolution();
     readPower(facts);
     return facts;

@@ -57,6 +57,12 @@ std::vector<std::filesystem::path> toolkitCandidates(ToolkitLibrary library, int
 /// Loads what the library at this path will later ask for by its bare name, which Windows would not find beside it.
 void preloadCompanions(const std::filesystem::path& library);
 
+/// What makes a folder a client kit.
+inline constexpr const char* kKitMarker = "queuescope-kit.txt";
+
+/// On Windows, if the PC lacks the Visual C++ runtime that the library needs, takes it from a client kit that has it.
+SystemLibrary loadWithRuntime(const std::filesystem::path& library);
+
 /// A form of the path that a program which reads its environment as ANSI text can open.
 std::filesystem::path inPlainLetters(const std::filesystem::path& path);
 

@@ -77,4 +77,8 @@ std::filesystem::path inPlainLetters(const std::filesystem::path& path) {
     return path;
 }
 
+SystemLibrary loadWithRuntime(const std::filesystem::path& library) {
+    return SystemLibrary(library);
+}
+
 } // namespace qs

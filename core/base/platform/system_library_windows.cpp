@@ -92,6 +92,19 @@ void preloadCompanions(const std::filesystem::path& library) {
             static_cast<void>(SystemLibrary(file));
 }
 
+SystemLibrary loadWithRuntime(const std::filesystem::path& library) {
+    const wchar_t* ours = _wgetenv(L"QUEUESCOPE_LIBRARY_DIR");
+    if (const SystemLibrary loaded(library); loaded.loadError() != ERROR_MOD_NOT_FOUND || ours == nullptr)
+        return loaded;
+    std::vector<std::filesystem::path> folders = filesIn(ours);
+    folders.emplace_back(ours);
+    for (const std::filesystem::path& folder : folders)
+        if (std::error_code ignored; std::filesystem::exists(folder / kKitMarker, ignored))
+            for (const char* name : {"vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"})
+                static_cast<void>(SystemLibrary(folder / name));
+    return SystemLibrary(library);
+}
+
 std::filesystem::path inPlainLetters(const std::filesystem::path& path) {
     if (std::ranges::all_of(path.native(), [](wchar_t letter) { return letter < 128; }))
         return path;

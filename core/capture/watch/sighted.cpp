@@ -1,32 +1,11 @@
 #include "core/capture/watch/sighted.hpp"
 
 #include "core/base/quantity.hpp"
+#include "core/wire/tap_refusal.hpp"
 
 #include <fmt/core.h>
 
 namespace qs {
-namespace {
-
-std::string describe(const TapHello& refusal) {
-    using Status = TapHello::Status;
-    constexpr std::uint32_t kModuleNotFound = 126;
-    const std::string error = refusal.error == 0 ? "" : fmt::format(" (error {})", refusal.error);
-    switch (refusal.status) {
-    case Status::AnotherProfiler: return "another profiler is attached to the program, and CUDA allows only one";
-    case Status::NoCupti:
-    case Status::CuptiTooOld:
-        return fmt::format("CUPTI is missing or too old for this driver{}. Install QueueScope from its package, which "
-                           "brings CUPTI, or a newer CUDA toolkit",
-                           error);
-    case Status::CuptiUnloadable:
-        return fmt::format("CUPTI was found, but {}{}. Install QueueScope again",
-                           refusal.error == kModuleNotFound ? "a DLL that it needs was not" : "could not be loaded",
-                           error);
-    default: return "CUPTI refused to trace this GPU" + error;
-    }
-}
-
-} // namespace
 
 std::optional<Failure> fatalError(std::uint64_t result, const std::string& program, Nanos time) {
     if (result != 700 && result != 702 && result != 710 && (result < 714 || result > 719) && result != 999)
@@ -38,7 +17,7 @@ std::optional<Failure> fatalError(std::uint64_t result, const std::string& progr
 
 std::string describeGap(const Sighted& sighted, const std::string& program) {
     if (sighted.refusal)
-        return describe(*sighted.refusal);
+        return describeRefusal(*sighted.refusal);
     if (sighted.processes.empty())
         return program + " made no CUDA calls";
     if (sighted.dropped > 0)

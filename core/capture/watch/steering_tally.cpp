@@ -46,4 +46,14 @@ void SteeringTally::take(const TapLeftWhole& left, EventSink& sink) {
     entryFor(left.name, sink).obstacle = {static_cast<Obstacle>(left.obstacle), wordOf(left.what)};
 }
 
+void SteeringTally::take(const TapForecast& told, EventSink& sink) {
+    requireIntact(told.obstacle < enumNames(Obstacle{}).size(), "a reason is unknown");
+    SteeringForecast forecast{tables_.name(told.name, sink)};
+    if (told.hasObstacle != 0)
+        forecast.obstacle = {static_cast<Obstacle>(told.obstacle), wordOf(told.what)};
+    std::erase_if(sink.state().forecasts,
+                  [&](const SteeringForecast& earlier) { return earlier.kernel == forecast.kernel; });
+    sink.state().forecasts.push_back(forecast);
+}
+
 } // namespace qs

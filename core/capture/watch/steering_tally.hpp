@@ -12,6 +12,7 @@ public:
     /// `time` is how long the part ran.
     void take(const TapPart& part, Nanos time, EventSink& sink);
     void take(const TapLeftWhole& left, EventSink& sink);
+    void take(const TapForecast& told, EventSink& sink);
 
 private:
     SteeredKernel& entryFor(std::uint64_t name, EventSink& sink);

@@ -43,6 +43,7 @@ void TapReader::take(const Record& record, EventSink& sink) {
     case RecordType::TapRange: take(record.as<TapRange>(), sink); break;
     case RecordType::TapPulse: take(record.as<TapPulse>(), sink); break;
     case RecordType::TapPart: queue_.addPart(record.as<TapPart>()); break;
+    case RecordType::TapForecast: steered_.take(record.as<TapForecast>(), sink); break;
     case RecordType::TapLeftWhole: steered_.take(record.as<TapLeftWhole>(), sink); break;
     default: throw DamagedData("a record is of no known type");
     }

@@ -2,11 +2,13 @@
 
 #include "core/base/platform/system_library.hpp"
 #include "core/base/quantity.hpp"
+#include "core/capture/watch/program_start.hpp"
 #include "core/wire/steering_orders.hpp"
 #include "core/wire/tap_records.hpp"
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QStandardPaths>
 
 namespace qs {
 namespace {
@@ -54,14 +56,9 @@ QProcessEnvironment environmentWithTap(const WatchOrder& order, const Machine& m
     return environment;
 }
 
-} // namespace
-
-bool anotherInjectionIsSet(const WatchOrder& order) {
-    return !environmentAsAsked(order).value(kInjectionVariable).isEmpty();
-}
-
-TappedProgram startWithTap(const WatchOrder& order, const Machine& machine,
-                           const std::optional<std::string>& ringName) {
+/// With no ring, nothing is recorded.
+TappedProgram preparedWithTap(const WatchOrder& order, const Machine& machine,
+                              const std::optional<std::string>& ringName) {
     if (order.steering && anotherInjectionIsSet(order))
         throw Error(
             "The program was not started: CUDA_INJECTION64_PATH is set, so it would run unsteered. Unset that.");
@@ -74,11 +71,46 @@ TappedProgram startWithTap(const WatchOrder& order, const Machine& machine,
     program->setInputChannelMode(QProcess::ForwardedInputChannel);
     program->setProcessChannelMode(order.outputFile.isEmpty() ? QProcess::ForwardedChannels : QProcess::MergedChannels);
     program->setStandardOutputFile(order.outputFile);
-    program->start(order.program, order.arguments);
-    if (!program->waitForStarted())
-        throw Error(printable(QDir::toNativeSeparators(order.program).toStdString()) +
-                    " cannot be started: " + program->errorString().toStdString() + ".");
+    program->setProgram(order.program);
+    program->setArguments(order.arguments);
     return program;
+}
+
+Error cannotStart(const WatchOrder& order, const QString& reason) {
+    return Error(printable(QDir::toNativeSeparators(order.program).toStdString()) +
+                 " cannot be started: " + reason.toStdString() + ".");
+}
+
+} // namespace
+
+bool anotherInjectionIsSet(const WatchOrder& order) {
+    return !environmentAsAsked(order).value(kInjectionVariable).isEmpty();
+}
+
+TappedProgram startWithTap(const WatchOrder& order, const Machine& machine, const std::string& ringName) {
+    TappedProgram program = preparedWithTap(order, machine, ringName);
+    if (!order.typedWords.empty())
+        keepTypedWords(*program, order.typedWords);
+    program->start();
+    if (!program->waitForStarted())
+        throw cannotStart(order, program->errorString());
+    return program;
+}
+
+int handOverWithTap(const WatchOrder& order, const Machine& machine) {
+    QString reason;
+    if (const std::optional<int> code =
+            handOverTo(*preparedWithTap(order, machine, std::nullopt), order.typedWords, reason))
+        return *code;
+    throw cannotStart(order, reason);
+}
+
+std::string describeIf32Bit(const WatchOrder& order) {
+    const QString found = QStandardPaths::findExecutable(order.program);
+    if (!is32BitProgram(found.isEmpty() ? order.program : found))
+        return "";
+    return printable(QFileInfo(order.program).fileName().toStdString()) +
+           " is a 32-bit program, and only a 64-bit one can be watched or steered";
 }
 
 } // namespace qs

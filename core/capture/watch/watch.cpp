@@ -185,6 +185,8 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
         }
         if (const std::string gap = offspring.describeGap(reader.processes()); !gap.empty())
             sink.state().gap = gap;
+        if (const std::string gap = reader.processes().empty() ? describeIf32Bit(order) : ""; !gap.empty())
+            sink.state().gap = gap;
         noteExit(order, *program, sink.state());
         sink.state().gap = cutShort.value_or(sink.state().gap);
     });
@@ -197,14 +199,9 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
         throw Error(*writer.diskProblem() + " The recording is whole up to that moment.");
 }
 
-int runSteered(const std::string& device, const WatchOrder& order) {
-    const TappedProgram program =
-        startWithTap(order, surveyRealDevice(device, {}, [] { return false; }).machine, std::nullopt);
-    program->waitForFinished(-1);
-    if (program->exitStatus() == QProcess::CrashExit)
-        throw Error(printable(QFileInfo(order.program).fileName().toStdString()) + " crashed or was killed.",
-                    ExitCode::RunFailed);
-    return program->exitCode();
+int runSteered(const std::string& device, const WatchOrder& order, const std::function<bool()>& stopped) {
+    const Machine machine = surveyRealDevice(device, {}, stopped).machine;
+    return stopped() ? static_cast<int>(ExitCode::Interrupted) : handOverWithTap(order, machine);
 }
 
 } // namespace qs

@@ -7,6 +7,7 @@ namespace qs {
 struct WatchOrder {
     QString program;
     QStringList arguments{};
+    std::vector<std::string> typedWords{}; ///< Those two as the command line gave them, byte for byte.
     Question question{};
     double slower = 1;
     QString workingFolder{};
@@ -36,7 +37,8 @@ double parseSlower(std::string_view text);
 /// watching, never the program. Throws Error.
 void watchProgram(Lab& lab, const WatchOrder& order);
 
-/// Starts a program steered, records nothing, and returns its exit code. Throws Error.
-int runSteered(const std::string& device, const WatchOrder& order);
+/// Starts a program steered, and records nothing. On Linux the program takes this process's place. Elsewhere this gives
+/// its exit code. It needs `typedWords`. Throws Error.
+int runSteered(const std::string& device, const WatchOrder& order, const std::function<bool()>& stopped);
 
 } // namespace qs

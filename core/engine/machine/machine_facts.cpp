@@ -39,10 +39,19 @@ Preemption preemptionOf(const HostFacts& host, const CudaFacts& cuda) {
     // Under WSL2 and in a virtual machine, the switch is in a registry that cannot be seen from here.
     if (host.system.kind != SystemKind::Windows || host.gpu.virtualGpu == true)
         return Preemption::Unknown;
+    // Short kernels that are packed together are safe only if the card can be interrupted between two of them.
+    if (host.system.preemptionGranularity == 0U)
+        return Preemption::No;
     const RegistryValue& enabled = host.system.tdr.enablePreemption;
     if (enabled.state == State::Set)
         return enabled.value == 0 ? Preemption::No : Preemption::Yes;
     return enabled.state == State::Absent ? Preemption::Yes : Preemption::Unknown;
+}
+
+std::string granularityWords(unsigned granularity) {
+    constexpr std::array kWords{"between batches only", "between launches", "between blocks", "between threads",
+                                "between instructions"};
+    return granularity < kWords.size() ? kWords.at(granularity) : std::to_string(granularity);
 }
 
 Fact driverModelFact(const HostFacts& host, const CudaFacts& cuda) {
@@ -185,8 +194,8 @@ std::vector<Fact> gpuFacts(const Machine& machine, const HostFacts& host, const 
         {"watchdog", "Watchdog", yesOrNo(machine.watchdog.limit.has_value()),
          machine.watchdog.limit.has_value() == cuda.hasTimeout ? FactSource::Read : FactSource::Assumed},
         limitFact(machine.watchdog),
-        {"preemption", "Compute preemption", cuda.preemption ? "supported (timeouts still happen)" : "not supported",
-         FactSource::Read},
+        {"preemption", "Compute preemption",
+         cuda.preemption ? "supported (a long kernel may still time out)" : "not supported", FactSource::Read},
         readFact("video_memory", "Free video memory", gpu.freeBytes,
                  [&](std::uint64_t free) {
                      return fmt::format("{} of {} MiB", formatCount(free >> 20U),
@@ -217,6 +226,8 @@ std::vector<Fact> systemFacts(const HostFacts& host, const std::optional<ResetLo
         return facts;
     facts.push_back(readFact("hardware_scheduling", "Hardware scheduling", system.hardwareScheduling,
                              [](bool on) { return std::string(on ? "on" : "off"); }));
+    facts.push_back(
+        readFact("preemption_granularity", "Windows can interrupt", system.preemptionGranularity, granularityWords));
     for (Fact& fact : tdrFacts(system.tdr))
         facts.push_back(std::move(fact));
     return facts;

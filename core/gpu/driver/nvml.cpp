@@ -2,6 +2,7 @@
 
 #include <nvml.h>
 
+#include <algorithm>
 #include <array>
 
 namespace qs {
@@ -27,6 +28,27 @@ double throttleBits(unsigned long long reasons) {
 }
 
 } // namespace
+
+std::optional<int> oldestArchitecture() {
+    const SystemLibrary library(SystemLibrary::Name::Nvml);
+    if (call<decltype(&nvmlInit_v2)>(library, "nvmlInit_v2") != NVML_SUCCESS)
+        return std::nullopt;
+    unsigned count = 0;
+    call<decltype(&nvmlDeviceGetCount_v2)>(library, "nvmlDeviceGetCount_v2", &count);
+    std::optional<int> oldest;
+    for (unsigned index = 0; index < count; ++index) {
+        nvmlDevice_t device = nullptr;
+        int major = 0;
+        int minor = 0;
+        if (call<decltype(&nvmlDeviceGetHandleByIndex_v2)>(library, "nvmlDeviceGetHandleByIndex_v2", index, &device) ==
+                NVML_SUCCESS &&
+            call<decltype(&nvmlDeviceGetCudaComputeCapability)>(library, "nvmlDeviceGetCudaComputeCapability", device,
+                                                                &major, &minor) == NVML_SUCCESS)
+            oldest = std::min(oldest.value_or(10 * major + minor), 10 * major + minor);
+    }
+    call<decltype(&nvmlShutdown)>(library, "nvmlShutdown");
+    return oldest;
+}
 
 Nvml::Nvml(const std::string& pciBusId) {
     nvmlDevice_t device = nullptr;

@@ -47,8 +47,9 @@ public:
     }
 
     void watch(const Consent& consent) {
-        if (!QFileInfo(plan_.program).isFile()) {
-            result_.obstacle = "the program " + printable(QFileInfo(plan_.program).fileName().toStdString()) +
+        const QString program = plan_.programOnThisPc();
+        if (!QFileInfo(program).isFile()) {
+            result_.obstacle = "the program " + printable(QFileInfo(program).fileName().toStdString()) +
                                " is not on this PC where the plan says it is";
             return;
         }
@@ -67,9 +68,9 @@ public:
             return;
         publish("the PC or the check stopped while the program was being watched");
         result_.obstacle.clear();
-        watchProgram(lab_, {.program = plan_.program,
+        watchProgram(lab_, {.program = program,
                             .arguments = plan_.arguments,
-                            .workingFolder = QFileInfo(plan_.program).absolutePath(),
+                            .workingFolder = QFileInfo(program).absolutePath(),
                             // The shortcut must find all that the check did.
                             .libraryFolder = plan_.steer ? QString() : plan_.folder,
                             .withRanges = false,

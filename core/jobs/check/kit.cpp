@@ -1,5 +1,6 @@
 #include "core/jobs/check/kit.hpp"
 
+#include "core/base/platform/system_library.hpp"
 #include "core/jobs/check/kit_zip.hpp"
 #include "core/jobs/check/plan_json.hpp"
 #include "core/model/kernel/description.hpp"
@@ -13,8 +14,6 @@
 namespace qs {
 namespace {
 
-/// What makes a folder a kit, for the programs and for the setup. It lists the kit's files.
-constexpr const char* kMarker = "queuescope-kit.txt";
 constexpr const char* kPlan = "plan.json";
 
 /// Everything goes into one flat folder, so that no path of the vendor's PC goes to the client.
@@ -35,8 +34,9 @@ public:
         return name.toStdString();
     }
 
+    /// The marker lists the kit's files.
     void mark() const {
-        writeWholeFile(folder_.filePath(kMarker),
+        writeWholeFile(folder_.filePath(kKitMarker),
                        "A QueueScope client kit. Keep this folder beside the QueueScope setup or program.\n" +
                            names_.join('\n').toStdString() + "\n",
                        false);
@@ -46,7 +46,7 @@ private:
     bool claim(const QString& name, const QString& source) {
         // Windows does not tell upper from lower case.
         const auto [entry, fresh] = sources_.emplace(name.toLower(), source);
-        if (entry->second != source || name.toLower() == kMarker)
+        if (entry->second != source || name.toLower() == kKitMarker)
             throw Error("Two files of the kit would both be called " + name.toStdString() + ". Rename one.");
         if (fresh)
             names_ << name;
@@ -84,9 +84,9 @@ void clearPlace(const QDir& folder, bool replace) {
     if (!folder.exists())
         return;
     const QStringList present = folder.entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot);
-    QFile marker(folder.filePath(kMarker));
+    QFile marker(folder.filePath(kKitMarker));
     const QStringList listed =
-        marker.open(QIODevice::ReadOnly) ? QString(marker.readAll()).split('\n') << kMarker : QStringList();
+        marker.open(QIODevice::ReadOnly) ? QString(marker.readAll()).split('\n') << kKitMarker : QStringList();
     marker.close();
     if (!std::ranges::all_of(present, [&](const QString& name) { return listed.contains(name); }))
         throw cannotWrite(folder.path(), "it holds files that are not a kit's. Choose a new folder");
@@ -159,7 +159,7 @@ std::optional<QString> findKitPlan() {
     for (const QFileInfo& entry :
          QDir(QCoreApplication::applicationDirPath()).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
         const QDir folder(entry.filePath());
-        if (folder.exists(kMarker) && std::exchange(found, folder.filePath(kPlan)))
+        if (folder.exists(kKitMarker) && std::exchange(found, folder.filePath(kPlan)))
             throw Error(
                 "Several client kits lie beside QueueScope, so it cannot tell which to use. Keep only the newest.");
     }

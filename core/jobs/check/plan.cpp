@@ -6,6 +6,7 @@
 #include "core/model/settings/setting_table.hpp"
 
 #include <QDir>
+#include <QRegularExpression>
 
 namespace qs {
 namespace {
@@ -43,10 +44,16 @@ QStringList readTexts(JsonFields& fields, const std::string& key) {
     return texts;
 }
 
+const QRegularExpression& variableName() {
+    static const QRegularExpression name(R"(%([A-Za-z_][\w()]*)%)");
+    return name;
+}
+
 void readProgram(JsonFields& fields, const std::filesystem::path& folder, Plan& plan) {
     // An absolute path is on the client's PC, so it need not exist on this one.
     const QString typed = QString::fromStdString(fields.name("program", 1000)).replace('\\', '/');
-    plan.programIsInKit = !typed.startsWith('/') && typed.mid(1, 2) != ":/";
+    plan.programIsInKit =
+        !typed.startsWith('/') && typed.mid(1, 2) != ":/" && variableName().match(typed).capturedStart() != 0;
     plan.program = plan.programIsInKit ? toQString(fields.existingFile("program", folder)) : typed;
     plan.arguments = readTexts(fields, "args");
     plan.steer = fields.has("steer") && fields.flag("steer");
@@ -114,6 +121,10 @@ Json planJson(const Plan& plan) {
             json["args"].push_back(argument.toStdString());
         if (plan.steer)
             json["steer"] = true;
+        if (plan.shortcutArguments)
+            json["shortcut_args"] = Json::array();
+        for (const QString& argument : plan.shortcutArguments.value_or(QStringList()))
+            json["shortcut_args"].push_back(argument.toStdString());
         return json;
     }
     for (const char* key : kShippedSettings)
@@ -130,6 +141,15 @@ QStringList kernelInputs(const std::string& description) {
     for (const std::filesystem::path& file : readKernelDescription(description).files())
         inputs << toQString(file);
     return inputs;
+}
+
+QString Plan::programOnThisPc() const {
+    QString path = program;
+    for (auto matches = variableName().globalMatch(programIsInKit ? QString() : program); matches.hasNext();) {
+        const QRegularExpressionMatch match = matches.next();
+        path.replace(match.captured(), qEnvironmentVariable(qPrintable(match.captured(1)), match.captured()));
+    }
+    return QDir::fromNativeSeparators(path);
 }
 
 QStringList Plan::inputs() const {

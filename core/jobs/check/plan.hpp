@@ -24,6 +24,9 @@ struct Plan {
 
     /// All the files that it names, and those that they name. Throws Error.
     [[nodiscard]] QStringList inputs() const;
+
+    /// With the values of such variables as %ProgramFiles% put in.
+    [[nodiscard]] QString programOnThisPc() const;
 };
 
 /// A description, and the files that it names. Throws Error.

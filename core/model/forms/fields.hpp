@@ -27,6 +27,7 @@ void fields(Steering& steering, auto visit) {
     visit("chunk_ns", steering.chunk);
     visit("sync", steering.sync);
     visit("queued_ns", steering.queued);
+    visit("share_pct", steering.sharePercent);
 }
 
 /// Values are taken as they are, so that a recording outlives the ranges and names that the command line accepts.

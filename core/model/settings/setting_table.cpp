@@ -208,6 +208,17 @@ std::string steeredTimeText(std::optional<Nanos> time) {
     return *time == Steering::kOff ? "off" : exactDuration(*time);
 }
 
+/// A bare number is refused, since 1 could be all of the time or a hundredth of it.
+std::uint32_t sharePercentIn(Text text) {
+    constexpr std::uint32_t kLeast = 5;
+    const Text typed = trimmed(text);
+    if (spells(typed, "off"))
+        return Steering::kWholeShare;
+    if (!typed.ends_with('%'))
+        throw Error(fmt::format("\"{}\" is no share. Give a percentage, such as 50%", printable(typed)));
+    return smallCountIn(typed.substr(0, typed.size() - 1), kLeast, Steering::kWholeShare);
+}
+
 Steering& steeringIn(Settings& settings) {
     return settings.steering ? *settings.steering : settings.steering.emplace();
 }
@@ -248,6 +259,13 @@ std::vector<SettingSpec> makeSteeringTable() {
          "the watchdog.",
          [](Text text, Settings& s) { steeringIn(s).queued = steeredTime(text, 1ms); },
          [](const Settings& s) { return steeredTimeText(s.steering.value_or(Steering()).queued); }},
+        {"share",
+         {},
+         "Share",
+         Kind::Percent,
+         "The program gets at most this share of the GPU's time, and rests many times a second.",
+         [](Text text, Settings& s) { steeringIn(s).sharePercent = sharePercentIn(text); },
+         [](const Settings& s) { return std::to_string(s.steering.value_or(Steering()).sharePercent) + "%"; }},
     };
 }
 

@@ -16,7 +16,7 @@ struct Choice {
 
 /// One setting, defined once. Flags, tooltips, JSON, the recording and the settings file all come from here.
 struct SettingSpec {
-    enum class Kind { Choice, Switch, Count, Duration, TimeOrItems, File };
+    enum class Kind { Choice, Switch, Count, Duration, TimeOrItems, File, Percent };
 
     template <class... Types>
     using MemberOfType = std::variant<Types Settings::*...>;

@@ -58,7 +58,7 @@ std::string steeredTimeInWords(std::optional<Nanos> time) {
 
 std::vector<std::string> steeringInWords(const Steering& steering) {
     return {"chunk " + steeredTimeInWords(steering.chunk), "sync mode " + std::string(nameOf(steering.sync)),
-            "queued " + steeredTimeInWords(steering.queued)};
+            "queued " + steeredTimeInWords(steering.queued), "share " + std::to_string(steering.sharePercent) + "%"};
 }
 
 /// Those of the steering for which wanted(spec) holds, if there is any.
@@ -121,7 +121,9 @@ std::vector<std::string> describeDifferences(const std::vector<Settings>& all) {
 
 std::string describeSettings(const Settings& settings) {
     if (settings.steering)
-        return listSteeringOrSettings(settings, [](const SettingSpec&) { return true; });
+        return listSteeringOrSettings(settings, [&](const SettingSpec& spec) {
+            return spec.kind != Kind::Percent || spec.format(settings) != spec.format({});
+        });
     const std::string rest = listSettings(settings, [&](const SettingSpec& spec) {
         return !isEssential(spec) && spec.kind != Kind::File && spec.format(settings) != spec.format({});
     });

@@ -11,14 +11,16 @@ constexpr auto enumNames(SteeredSync) {
     return std::to_array<std::string_view>({"keep", "spin", "yield", "blocking", "poll", "predictive"});
 }
 
-/// The three controls on someone else's program. A time that is empty is left to `on`.
+/// The four controls on someone else's program. A time that is empty is left to `on`.
 struct Steering {
     static constexpr Nanos kOff{};
     static constexpr Nanos kLongest = 10s;
+    static constexpr std::uint32_t kWholeShare = 100;
 
     std::optional<Nanos> chunk{};
     SteeredSync sync = SteeredSync::Predictive;
     std::optional<Nanos> queued{};
+    std::uint32_t sharePercent = kWholeShare; ///< Of the time, in which the GPU may be busy.
 
     /// How many of a queue's slots steering lets a program fill.
     static constexpr unsigned slotsOf(unsigned queueLaunches) { return queueLaunches / 2; }
@@ -31,7 +33,7 @@ struct Steering {
     [[nodiscard]] Steering on(const Watchdog& watchdog) const {
         // A longer limit is no reason for parts that make the desktop stutter.
         const Nanos usual = std::min<Nanos>(watchdog.margin() / 5, 100ms);
-        Steering filled{chunk.value_or(usual), sync, queued.value_or(2 * usual)};
+        Steering filled{chunk.value_or(usual), sync, queued.value_or(2 * usual), sharePercent};
         if (watchdog.limit)
             filled.chunk = std::min(*filled.chunk, longestChunk(watchdog));
         return filled;

@@ -56,6 +56,11 @@ void fields(SteeredKernel& kernel, auto visit) {
     visit("unpausable", kernel.unpausable);
 }
 
+void fields(SteeringForecast& forecast, auto visit) {
+    visit("kernel", forecast.kernel);
+    visit("obstacle", forecast.obstacle);
+}
+
 void fields(SteeringLog& log, auto visit) {
     visit("kernels", log.kernels);
     visit("waits_given_up", log.waitsGivenUp);
@@ -90,6 +95,7 @@ void fields(StoredState& stored, auto visit) {
     visit("ending", stored.state.ending);
     visit("program", stored.state.program);
     visit("steering", stored.state.steering);
+    visit("forecasts", stored.state.forecasts);
     visit("framework", stored.state.framework);
     visit("launch_blocking", stored.state.launchBlocking);
     visit("gap", stored.state.gap);

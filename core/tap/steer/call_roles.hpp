@@ -31,6 +31,10 @@ struct CallRole {
     bool namesContext = false; ///< Its first parameter is the context that it waits for, or null.
 
     [[nodiscard]] bool matters() const { return kind || bookkeeping != Bookkeeping::None; }
+    /// Every such call begins with the parameters of cuModuleLoadData.
+    [[nodiscard]] bool loadsCode() const {
+        return bookkeeping == Bookkeeping::LoadModule || bookkeeping == Bookkeeping::LoadLibrary;
+    }
     [[nodiscard]] bool mayEndContext() const { return bookkeeping >= Bookkeeping::DestroyContext; }
 };
 

@@ -3,11 +3,12 @@
 #include "core/base/error.hpp"
 #include "core/tap/captures.hpp"
 #include "core/tap/sightings.hpp"
+#include "core/tap/steer/status.hpp"
 
 namespace qs::tap {
 namespace {
 
-Obstacle obstacleFor(ptx::Refusal::Reason reason) {
+Obstacle kindFor(ptx::Refusal::Reason reason) {
     using Reason = ptx::Refusal::Reason;
     switch (reason) {
     case Reason::NeedsOneLaunch: return Obstacle::WholeGrid;
@@ -49,15 +50,26 @@ std::size_t stackLimit() {
 
 } // namespace
 
+SplitObstacle obstacleFor(const ptx::Refusal& refusal) {
+    return {kindFor(refusal.reason()), refusal.what()};
+}
+
+std::optional<SplitObstacle> obstacleIn(const ptx::PausableCopy& copy) {
+    for (const ptx::Link& link : copy.links)
+        if (link.pointerAt && !isVirtualTable(link.variable))
+            return SplitObstacle{Obstacle::FunctionPointer, link.variable};
+    return std::nullopt;
+}
+
 void tellLeftWhole(const char* kernel, const SplitObstacle& obstacle) {
     static Sightings told;
-    if (!isRecorded())
-        return;
     const TapLeftWhole record{.name = kernelNameFor(kernel),
                               .what = obstacle.what.empty() ? 0 : nameFor(obstacle.what, codeNames),
                               .obstacle = static_cast<std::uint64_t>(obstacle.kind)};
-    if (told.isNews(hashOf(bytesOf(record))))
-        tell(record);
+    if (!told.isNews(hashOf(bytesOf(record))))
+        return;
+    tell(record);
+    noteLeftWhole(kernel != nullptr ? kernel : "", obstacle);
 }
 
 void KernelCopy::refuse(const SplitObstacle& obstacle) {
@@ -93,9 +105,8 @@ std::optional<SplitObstacle> KernelCopy::makeCopy() try {
         static_cast<unsigned>(cardAttribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)));
     copy_ = ptx::pausableCopyOf(parsed->module, name_, {.mostRegisters = registers});
     polls_ = copy_.mayWait;
-    for (const ptx::Link& link : copy_.links)
-        if (link.pointerAt && !isVirtualTable(link.variable))
-            return SplitObstacle{Obstacle::FunctionPointer, link.variable};
+    if (std::optional<SplitObstacle> obstacle = obstacleIn(copy_))
+        return obstacle;
     if (std::optional<ptx::RoundingCheck> check = std::exchange(copy_.roundingCheck, std::nullopt)) {
         const std::string asWritten = assembled(std::move(check->asWritten));
         if (asWritten.empty() || asWritten != assembled(std::move(check->unfused)))
@@ -107,7 +118,7 @@ std::optional<SplitObstacle> KernelCopy::makeCopy() try {
     return std::nullopt;
 } catch (const ptx::Refusal& refusal) {
     polls_ = refusal.reason() == ptx::Refusal::Reason::WaitsUnpausably;
-    return SplitObstacle{obstacleFor(refusal.reason()), refusal.what()};
+    return obstacleFor(refusal);
 } catch (const std::bad_alloc&) {
     return SplitObstacle{Obstacle::NoMemory};
 } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include "core/model/steered_kernels.hpp"
 #include "core/ptx/pausable_copy.hpp"
+#include "core/ptx/refusal.hpp"
 #include "core/tap/steer/loaded_ptx.hpp"
 
 #include <atomic>
@@ -75,7 +76,12 @@ private:
     std::atomic<std::size_t> stackBytes_ = 0; ///< The limit as this last set it.
 };
 
-/// Tells the recording, once for each kernel and reason.
+SplitObstacle obstacleFor(const ptx::Refusal& refusal);
+
+/// What keeps a copy that could be made from being used, as far as its text shows.
+std::optional<SplitObstacle> obstacleIn(const ptx::PausableCopy& copy);
+
+/// Tells the recording and the status, once for each kernel and reason.
 void tellLeftWhole(const char* kernel, const SplitObstacle& obstacle);
 
 } // namespace qs::tap

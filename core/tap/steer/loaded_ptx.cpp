@@ -19,20 +19,6 @@ Loads& loads() {
     return *all;
 }
 
-/// Whether this thread is inside cuBLAS or one of its fellows.
-bool isCalledByNvidiasLibrary() {
-    constexpr std::array<std::string_view, 11> kNames{"cublas", "cudnn", "cufft",  "curand",   "cusolver", "cusparse",
-                                                      "nccl",   "npp",   "nvjpeg", "cutensor", "nvinfer"};
-    std::array<void*, 24> addresses{};
-    return std::ranges::any_of(std::span(addresses).first(captureReturnAddresses(addresses)), [&](void* address) {
-        const std::string path = placeOf(address).value_or(CodePlace()).module;
-        std::string_view file = std::string_view(path).substr(path.find_last_of("/\\") + 1);
-        const bool isLibrary = file.starts_with("lib") || file.ends_with(".dll");
-        file.remove_prefix(file.starts_with("lib") ? 3 : 0);
-        return isLibrary && std::ranges::any_of(kNames, [&](std::string_view name) { return file.starts_with(name); });
-    });
-}
-
 bool isKernelOf(const void* library, const char* name, CUfunction launched, CUfunction function) {
     CUkernel kernel = nullptr;
     if (cuda().LibraryGetKernel(&kernel, static_cast<CUlibrary>(const_cast<void*>(library)), name) != CUDA_SUCCESS)
@@ -54,6 +40,19 @@ const LoadedPtx::Parsed* LoadedPtx::sourceOf(CUfunction function) {
     if (std::optional<ShippedPtx::Source> source = isNew ? shipped_.sourceOf(card, builtFrom) : std::nullopt)
         entry->second.emplace(std::move(*source));
     return entry->second ? &*entry->second : nullptr;
+}
+
+bool isCalledByNvidiasLibrary() {
+    constexpr std::array<std::string_view, 11> kNames{"cublas", "cudnn", "cufft",  "curand",   "cusolver", "cusparse",
+                                                      "nccl",   "npp",   "nvjpeg", "cutensor", "nvinfer"};
+    std::array<void*, 24> addresses{};
+    return std::ranges::any_of(std::span(addresses).first(captureReturnAddresses(addresses)), [&](void* address) {
+        const std::string path = placeOf(address).value_or(CodePlace()).module;
+        std::string_view file = std::string_view(path).substr(path.find_last_of("/\\") + 1);
+        const bool isLibrary = file.starts_with("lib") || file.ends_with(".dll");
+        file.remove_prefix(file.starts_with("lib") ? 3 : 0);
+        return isLibrary && std::ranges::any_of(kNames, [&](std::string_view name) { return file.starts_with(name); });
+    });
 }
 
 void noteLoaded(const void* handle, CUcontext context, const void* image) {

@@ -33,6 +33,9 @@ private:
     std::map<std::pair<unsigned, unsigned>, std::optional<Parsed>> parsed_; ///< By card and virtual architecture.
 };
 
+/// Whether this thread is inside cuBLAS or one of its fellows.
+bool isCalledByNvidiasLibrary();
+
 /// After the call that loaded it, on the same thread. A library has no context.
 void noteLoaded(const void* handle, CUcontext context, const void* image);
 /// A context takes its modules with it, and their handles may be used again.

@@ -4,24 +4,32 @@
 #include "core/base/platform/system_facts.hpp"
 #include "core/model/settings/steering_file.hpp"
 #include "core/tap/host_process.hpp"
+#include "core/tap/steer/status.hpp"
 
 #include <cstdlib>
 
 namespace qs::tap {
 
+namespace {
+
+SavedSteering steeringBesideTap() try {
+    const CodePlace self = placeOf(reinterpret_cast<void*>(&findOrders)).value();
+    const std::u8string path = pathFromUtf8(self.module).replace_filename(kSteeringFileName).u8string();
+    return readSteering({path.begin(), path.end()});
+} catch (const std::exception& error) {
+    noteDefaultsApply(error.what());
+    return {};
+}
+
+} // namespace
+
 std::optional<SteeringOrders> findOrders(bool recorded) {
     if (const char* text = std::getenv(kTapSteeringVariable))
         return SteeringOrders::fromText(text);
-    const std::optional<CodePlace> self = recorded ? std::nullopt : placeOf(reinterpret_cast<void*>(&findOrders));
-    if (!self)
+    if (recorded)
         return std::nullopt;
-    const std::filesystem::path file = pathFromUtf8(self->module).replace_filename(kSteeringFileName);
-    if (std::error_code ignored; !std::filesystem::exists(file, ignored))
-        return std::nullopt;
-
     // Nothing has surveyed this PC, so it is taken for any Windows PC.
-    const std::u8string path = file.u8string();
-    const SavedSteering saved = readSteering({path.begin(), path.end()});
+    const SavedSteering saved = steeringBesideTap();
     const Watchdog unknown{.battery = readSystemFacts(std::nullopt).mayHaveBattery()};
     return SteeringOrders::of(saved.steering, unknown.asked(saved.question).orWindows());
 }
@@ -36,7 +44,8 @@ scheduler::Limits limitsFor(const Controls& controls) {
             .queued = controls.queued,
             .watchdog = orders.limit,
             .longestBudget = orders.longestBudget,
-            .queueSlots = queueSlots};
+            .queueSlots = queueSlots,
+            .share = static_cast<double>(controls.sharePercent) / Steering::kWholeShare};
 }
 
 } // namespace qs::tap

@@ -5,7 +5,8 @@
 
 namespace qs::tap {
 
-/// From the environment, else from the file beside the tap. Empty for a program that is only watched. Throws Error.
+/// From the environment, else from the file beside the tap, else the defaults. Empty for a program that is only
+/// watched.
 std::optional<SteeringOrders> findOrders(bool recorded);
 
 /// As they were last set.

@@ -1,6 +1,8 @@
 #include "core/tap/steer/own_calls.hpp"
 
 #include "core/base/platform/system_library.hpp"
+#include "core/tap/steer/status.hpp"
+#include "core/tap/tap.hpp"
 
 #include <utility>
 
@@ -17,6 +19,8 @@ SteeringDriver findEntryPoints() {
     QS_STEERING_ENTRY_POINTS(QS_FIND)
 #undef QS_FIND
     driver.CtxSetFlags = reinterpret_cast<decltype(driver.CtxSetFlags)>(entryPoint("cuCtxSetFlags", 12010));
+    if (!driver.isWhole && theTap().orders)
+        noteInactive("The NVIDIA driver is too old. Steering needs 525 or later.");
     return driver;
 }
 

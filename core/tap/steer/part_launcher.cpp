@@ -1,6 +1,7 @@
 #include "core/tap/steer/part_launcher.hpp"
 
 #include "core/tap/sightings.hpp"
+#include "core/tap/steer/status.hpp"
 
 #include <atomic>
 
@@ -114,7 +115,8 @@ void PartLauncher::notePartLaunched(std::uint64_t key) {
         previous_ = newest_;
     newest_.key = key;
     newest_.budget = budget_;
-    ++newest_.part;
+    if (++newest_.part == 2)
+        noteLaunchSplit(kernel_->name());
 }
 
 scheduler::PartState PartLauncher::newestPart() {

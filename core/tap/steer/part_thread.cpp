@@ -92,6 +92,8 @@ void startPartThread(CUcontext context) {
         runBeforeExit(stopPartThread);
         startThreadWithoutSignals(runPartThread);
         // Until it runs, launches are held to their last part. Under Windows's loader lock it cannot start at all.
+        if (holdsLoaderLock())
+            return;
         Lock lock = steeredProcess().lock();
         partThread().changed.wait_for(lock, theTap().orders->limit, partThreadIsRunning);
     });

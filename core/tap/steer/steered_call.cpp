@@ -64,6 +64,10 @@ bool SteeredCall::begin(const CUpti_CallbackData& data) {
     const bool isCopy = record_.call == TapCall::Copy || record_.call == TapCall::AsyncCopy;
     const bool isBlockingCopy = isCopy && hidesWait(shape_, data);
 
+    isShared_ = controls.sharePercent < Steering::kWholeShare && role_.kind <= CallKind::BlockingCopy;
+    if (isShared_ && context_ != nullptr)
+        startPartThread(context_);
+
     SteeredProcess& process = steeredProcess();
     Lock lock = process.lock();
     process.scheduler.setLimits(limitsFor(controls));
@@ -277,10 +281,11 @@ void SteeredCall::end(CUresult& result) {
         context->endWait();
     if (isPartLaunched) {
         process.launcherOf(call_.launch).notePartLaunched(record_.key);
-        wakePartThread();
     } else if (isPart_) {
         tell(TapPart{.key = record_.key, .blocks = record_.amount, .part = 1, .isLast = 1});
     }
+    if (isPartLaunched || isShared_)
+        wakePartThread();
     CallResult outcome = call_.launch != 0 && !isPartLaunched ? CallResult::RanWhole : CallResult::Succeeded;
     outcome = result == CUDA_SUCCESS ? outcome : CallResult::Failed;
     isPart_ = isPartLaunched;

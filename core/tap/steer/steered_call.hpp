@@ -54,6 +54,7 @@ private:
     bool hasArrived_ = false;
     bool hasChangedFlags_ = false;
     bool isPart_ = false;
+    bool isShared_ = false; ///< Its work counts towards a share of the GPU's time, which the part thread measures.
     CUevent ownEvent_ = nullptr;
     std::optional<Nanos> heldSince_;
     std::optional<Nanos> cpuBeforeHold_;

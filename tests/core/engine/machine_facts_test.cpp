@@ -46,6 +46,17 @@ TEST(MachineFacts, OnlyTccAndNativeLinuxEscapeTheWindowsLimit) {
     }
 }
 
+TEST(MachineFacts, ACardThatWindowsInterruptsOnlyBetweenBatchesCountsQueuedWork) {
+    CudaFacts pascal;
+    pascal.preemption = true;
+    HostFacts host = pc(SystemKind::Windows);
+    host.system.tdr.enablePreemption = {State::Absent};
+    host.system.preemptionGranularity = 4;
+    EXPECT_FALSE(watchdogOf(host, pascal).countsPiles());
+    host.system.preemptionGranularity = 0;
+    EXPECT_TRUE(watchdogOf(host, pascal).countsPiles());
+}
+
 TEST(MachineFacts, WhatIsUnknownIsNeitherZeroNorNo) {
     std::map<std::string, Fact> facts;
     for (const auto& list :

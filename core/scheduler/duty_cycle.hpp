@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/base/time.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace qs::scheduler {
+
+/// Keeps the time in which the GPU is busy to a share of all time. The program works for a turn, and then rests until
+/// the GPU has been idle for as long as that turn calls for.
+class DutyCycle {
+public:
+    /// A rest begins after this much work, and as much again may be queued by then. So a turn fits a frame at 60 Hz.
+    static constexpr Nanos kHalfTurn = 8ms;
+    /// A turn is then measured to within a fiftieth.
+    static constexpr Nanos kTimeBetweenLooks = 500us;
+
+    /// The state may have changed at any time since it was last noted. `share` is above 0, and under 1.
+    void noteLook(bool isBusy, double share, Nanos now) {
+        account((static_cast<double>(wasBusy_) + static_cast<double>(isBusy)) / 2, share, now);
+        wasBusy_ = isBusy;
+    }
+
+    /// The state changes just now, if at all.
+    void noteChange(bool isBusy, double share, Nanos now) {
+        account(static_cast<double>(std::exchange(wasBusy_, isBusy)), share, now);
+    }
+
+    [[nodiscard]] bool isResting() const { return isResting_; }
+
+    /// If the GPU stays idle.
+    [[nodiscard]] Nanos restLeft(double share) const { return scaled(excess_, 1 / share); }
+
+    /// Whether more looks at an idle GPU would change nothing.
+    [[nodiscard]] bool isSettled() const { return !wasBusy_ && isRested_; }
+
+private:
+    void account(double busy, double share, Nanos now) {
+        // Where notes are far apart, the process was suspended or had no work, and nothing is known of the time
+        // between.
+        const Nanos elapsed = std::min(now - std::exchange(notedAt_, now), kHalfTurn);
+        const Nanos most = scaled(kHalfTurn, 1 - share);
+        // A rest that ends late is made up for, but a long idle time is not saved up.
+        excess_ = std::max(excess_ + scaled(elapsed, busy - share), -most);
+        isResting_ = excess_ > (isResting_ ? 0ns : most);
+        isRested_ = excess_ == -most;
+    }
+
+    Nanos excess_{}; ///< How much longer the GPU has been busy than its share allows.
+    Nanos notedAt_{};
+    bool wasBusy_ = false;
+    bool isResting_ = false;
+    bool isRested_ = true;
+};
+
+} // namespace qs::scheduler
