@@ -100,9 +100,10 @@ target_link_libraries(property-tests PRIVATE qs_test_main ${RAPIDCHECK_LIBRARY})
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
 qs_test(end-to-end-tests ${end_to_end_tests})
 target_link_libraries(end-to-end-tests PRIVATE qs_test_main)
-add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-steered stand-in-program stand-in-shipping examples module-fixtures)
+add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-steered stand-in-program stand-in-shipping stand-in-slow-render
+    examples module-fixtures)
 target_compile_definitions(end-to-end-tests PRIVATE QS_CUOBJDUMP="${nvcc_dir}/cuobjdump" QS_NVCC="${QUEUESCOPE_NVCC}"
-    QS_PACER_HEADERS="${PROJECT_SOURCE_DIR}/core/pacer/include")
+    QS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(gpu)
 add_subdirectory(pausing)

@@ -90,7 +90,8 @@ ExitCode steerCommand(const Arguments& arguments) {
     if (arguments.noRecord) {
         if (const std::string warning = describeIf32Bit(order); !warning.empty())
             printNote(warning + ".");
-        return static_cast<ExitCode>(runSteered(arguments.device.value_or(kDefaultDevice), order, interrupted));
+        stopCatchingInterrupts();
+        return static_cast<ExitCode>(runSteered(arguments.device.value_or(kDefaultDevice), order));
     }
     printNote(order.steering->chunk == Steering::kOff ? kUnguardedWarning : kSteeredWarning);
     return carryOut(arguments, [&](Lab& lab) { watchProgram(lab, order); }, {.keepOut = true, .judges = true});

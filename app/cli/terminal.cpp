@@ -16,6 +16,8 @@ namespace qs::cli {
 namespace {
 
 std::atomic<bool> interruptSeen = false;
+void (*inheritedOnInterrupt)(int) = SIG_DFL;
+void (*inheritedOnTermination)(int) = SIG_DFL;
 
 void onInterrupt(int number) {
     interruptSeen = true;
@@ -37,8 +39,13 @@ void printNote(std::string_view text) {
 }
 
 void catchInterrupts() {
-    std::signal(SIGINT, onInterrupt);
-    std::signal(SIGTERM, onInterrupt);
+    inheritedOnInterrupt = std::signal(SIGINT, onInterrupt);
+    inheritedOnTermination = std::signal(SIGTERM, onInterrupt);
+}
+
+void stopCatchingInterrupts() {
+    std::signal(SIGINT, inheritedOnInterrupt);
+    std::signal(SIGTERM, inheritedOnTermination);
 }
 
 bool interrupted() {

@@ -11,6 +11,8 @@ void printNote(std::string_view text);
 
 /// From now on Ctrl-C only sets a flag, so that what there is can be saved.
 void catchInterrupts();
+/// They do again what they did when this process started.
+void stopCatchingInterrupts();
 bool interrupted();
 
 /// One line on standard error, shown only on a terminal.

@@ -11,7 +11,7 @@ namespace qs {
 /// Reads "2ms", "2 ms", "0.5s", "0,5s", "200us" or "200µs". Throws Error.
 Nanos parseDuration(std::string_view text);
 
-/// As opposed to a duration.
+/// Whether the text looks like a count, and not like a duration.
 bool looksLikeCount(std::string_view text);
 
 /// Reads "4096", "4,096", "4 096", "1e6", "4k" (4000), "4Ki" (4096) or "1.5M". Throws Error.

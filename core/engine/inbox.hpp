@@ -19,13 +19,13 @@ public:
     [[nodiscard]] bool hasMail() const { return hasMail_.load(std::memory_order_relaxed); }
     [[nodiscard]] bool stopped() const { return stopped_; }
 
-    /// Also lets kernels run again.
+    /// Takes the pending settings, and lifts the halt on kernels that their arrival caused.
     std::optional<Settings> take();
 
-    /// The word in mapped memory that kernels poll, or null before it is freed.
+    /// Sets the word in mapped memory that kernels poll for a halt. Pass null before that memory is freed.
     void haltThrough(Word* stopWord);
 
-    /// Lets kernels run again after a halt that was not for mail.
+    /// Lets kernels run again after a halt that no command caused.
     void resume();
 
 private:

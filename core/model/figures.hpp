@@ -27,7 +27,7 @@ struct Peak {
     }
 };
 
-/// Stretches of time of one kind.
+/// The count, the total and the longest of some spans of time, such as all waits.
 struct Tally {
     std::uint64_t count = 0;
     Nanos total{};
@@ -45,9 +45,10 @@ struct KernelFigures {
     Tally time;
     double items = 0;
     std::uint64_t itemsInLongest = 0;
-    std::optional<Nanos> usualTime; ///< Of the other launches of that size, where there are enough to tell.
-    std::uint64_t fellows = 0;      ///< How many launches had that size.
-    double growth = 1;              ///< How many times its cost per item rose, if it rose steadily.
+    /// The usual time of other launches of the longest one's size, if there are enough.
+    std::optional<Nanos> usualTime;
+    std::uint64_t fellows = 0; ///< How many launches had the size of the longest one.
+    double growth = 1;         ///< How many times its cost per item rose, if it rose steadily.
     Site longestAt;
     LaunchShape shapeOfLongest{};
 };
@@ -60,8 +61,8 @@ inline constexpr Nanos kTightLoop = 50us;
 
 /// What a call cost its thread.
 enum class CallRole {
-    Wait,       ///< It was asked to wait, and took kLongWait or more.
-    HiddenWait, ///< It was asked for something else, and waited that long for earlier work.
+    Wait,       ///< A synchronize call that took kLongWait or more.
+    HiddenWait, ///< Another call, such as a copy, that waited kLongWait or more for earlier work.
     Poll,
     ShortWait, ///< Any other call that cannot return before the GPU has got to it.
     SlowLaunch,
@@ -74,7 +75,7 @@ constexpr auto enumNames(CallRole) {
 /// One thread's calls of one name in one role.
 struct CallFigures {
     CallRole role = CallRole::Wait;
-    Site site; ///< The one that cost the most. Its kernel is the one that was waited for.
+    Site site; ///< The call site that cost the most time. Its `kernel` is the one that was waited for.
     Tally time;
     std::optional<Nanos> cpu;
     std::uint64_t queries = 0;
@@ -92,19 +93,19 @@ struct CopyFigures {
     Site longestAt;
 };
 
-/// The most unfinished work on a card that is this many times slower.
+/// The most GPU time that would be queued and unfinished at once on a card `factor` times slower.
 struct SlowerPile {
     double factor = 1;
     Peak peak;
     Site site;
 };
 
-/// What is measured besides the launches where a program chose them.
+/// The extra figures of a program's segment, which a workload's segment does not have.
 struct ProgramFigures {
     std::vector<CallFigures> calls;      ///< The most time first.
     std::vector<CopyFigures> copies;     ///< The most time first.
     std::vector<SlowerPile> slowerPiles; ///< By rising factor.
-    // These four are of Figures::active only. So are the calls and the held time, once the segment has ended.
+    // These four cover only the span Figures::active. So do the calls and the held time, once the segment has ended.
     std::uint64_t doneAtWork = 0;
     double itemsAtWork = 0;
     Nanos onlyCopying{};
@@ -112,12 +113,12 @@ struct ProgramFigures {
 
     std::uint64_t graphKernels = 0;
     std::uint64_t hostFunctions = 0;
-    Tally behindHostFunctions; ///< The GPU idled while queued work waited for one.
-    Nanos lastEnd{};           ///< Of any operation.
+    Tally behindHostFunctions; ///< GPU idle time in which queued work waited for a host function.
+    Nanos lastEnd{};           ///< When the last GPU operation of any kind ended.
     Peak unseenWork;           ///< The longest that a wait went on after all known work had ended.
     Tally heldBySteering;
-    Nanos pileUnheld{};  ///< The most that would have been unfinished without those waits.
-    Nanos settledPile{}; ///< The most that was unfinished after the work of the setting before had ended.
+    Nanos pileUnheld{};  ///< The peak of unfinished GPU time, had steering not held the program back.
+    Nanos settledPile{}; ///< The peak of unfinished GPU time after the previous setting's work had ended.
     Site hostFunctionAt;
     Site heldAt;
     Site pileAt;
@@ -129,7 +130,7 @@ struct Figures {
     std::uint64_t launches = 0;
     std::uint64_t done = 0;
     std::uint64_t cut = 0;
-    std::uint64_t untimed = 0; ///< Finished, but their stamps cannot be placed in time.
+    std::uint64_t untimed = 0; ///< Launches that finished, but whose timestamps cannot be converted to host time.
     std::uint64_t maxQueueDepth = 0;
     std::uint64_t mostUnawaited = 0; ///< The most launches that no wait had covered yet.
     std::uint64_t streams = 0;
@@ -155,7 +156,7 @@ struct Figures {
     std::vector<KernelFigures> kernels; ///< The worst first.
     std::optional<ProgramFigures> program;
 
-    /// A few slow calls can be chance.
+    /// Whether enough launch calls blocked on a full queue to rule out chance.
     [[nodiscard]] bool launchesBlocked() const {
         return stalls.count >= 5 && (stalls.count * 200 >= launches || stalls.total * 10 >= launchTime);
     }

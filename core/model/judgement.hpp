@@ -5,7 +5,7 @@
 
 namespace qs {
 
-/// No slower card than this is asked about.
+/// The largest slowdown that a verdict can be asked for.
 inline constexpr double kMostSlowdown = 100;
 
 /// In rising order of concern.
@@ -43,7 +43,7 @@ constexpr auto enumNames(Basis) {
     return std::to_array<std::string_view>({"measured", "predicted"});
 }
 
-/// What a green light would hide.
+/// A warning that goes with a verdict of Safe.
 enum class Caveat { NotSafeUnderWindows, PartlySeen };
 constexpr auto enumNames(Caveat) {
     return std::to_array<std::string_view>({"not-safe-under-windows", "partly-seen"});
@@ -53,7 +53,7 @@ constexpr auto enumNames(Caveat) {
 struct Exposure {
     Estimate time;
     Nanos measured{}; ///< The most that the run itself reached.
-    Nanos at{};       ///< When it did.
+    Nanos at{};       ///< When the run reached `measured`.
     Basis basis = Basis::Measured;
     double clockDrop = 1; ///< A prediction is for a clock this many times lower than the run began with.
 };
@@ -64,7 +64,7 @@ struct Assessment {
     Reason reason = Reason::NothingMeasured;
     Exposure exposure{};
     Watchdog watchdog{};
-    Cards cards = Cards::ThisPc; ///< Those for which the verdict holds.
+    Cards cards = Cards::ThisPc; ///< The cards for which the verdict holds.
 };
 
 /// The work that was judged, and how much of it was seen.
@@ -77,10 +77,11 @@ struct JudgedWork {
     std::string itemName;
     Estimate longestLaunch;
     Nanos oneItem{};
-    /// Where the worst pile came of running a user's job again with no wait between: the worst of one pass.
+    /// The peak of unfinished work in one pass of a user's job. Set only if the worst peak came from repeating the job
+    /// with no wait between passes.
     std::optional<Nanos> pileOfOnePass{};
     std::optional<double> seenShare; ///< Empty for a watched program, whose run is all that there is.
-    std::optional<Nanos> stretch{};  ///< Where only this much of a program's run may have been seen.
+    std::optional<Nanos> stretch{};  ///< How long a program was seen for, if that may not be its whole run.
     std::uint64_t widestGap = 0;
     double slower = 1;
     // How many times slower a card may be before a program's exposure reaches the margin, and the limit.
@@ -90,9 +91,9 @@ struct JudgedWork {
     std::uint64_t graphRun = 1;
 };
 
-/// All that is said about safety. Words are made from it, and nothing is read back from them.
+/// The whole safety result, as data. Sentences are made from it, and are never parsed back.
 struct Judgement : Assessment {
-    std::optional<Assessment> underWindows{}; ///< Where the GPU has no watchdog.
+    std::optional<Assessment> underWindows{}; ///< The result under Windows, if this GPU has no watchdog.
     Verdict forWindows = Verdict::CannotTell; ///< Under any limit that was asked about, or else that of Windows.
     std::optional<Assessment> unsteered{};    ///< What a steered program would do by itself, under a watchdog.
     std::optional<Caveat> caveat{};

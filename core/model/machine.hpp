@@ -43,11 +43,11 @@ struct Question {
     bool assumePreemption = false;
 };
 
-/// The same, asked afterwards of a recording. What is not given stays as it was recorded.
+/// A question that is asked afterwards of a recording. Whatever is not given keeps its recorded value.
 struct WhatIf {
     Question question{};
     std::optional<double> slower{};
-    bool dropsRecorded = false; ///< The question takes the place of the recorded one instead.
+    bool dropsRecorded = false; ///< `question` replaces the recorded question, and does not add to it.
 
     [[nodiscard]] bool asksAnything() const {
         return question.limit || question.assumePreemption || slower || dropsRecorded;
@@ -65,7 +65,8 @@ struct Watchdog {
     /// Whether all unfinished work counts against one timeout, and not only the longest kernel.
     [[nodiscard]] bool countsPiles() const { return batched && preemption != Preemption::Yes; }
 
-    /// No question lengthens this PC's limit, or excuses a pile on a PC that is known to count it.
+    /// The watchdog to judge by under this question. A question never lengthens this PC's limit, and never assumes
+    /// preemption on a PC that is known to count all queued work against one timeout.
     [[nodiscard]] Watchdog asked(const Question& question) const {
         const bool knownToCountPiles = batched && preemption == Preemption::No;
         Watchdog watchdog = *this;
@@ -108,7 +109,7 @@ inline unsigned scaledQueue(unsigned launches, std::string_view scale) {
     return launches;
 }
 
-/// What rules may know of a PC besides its watchdog. An empty value is unknown.
+/// The facts about a PC, besides its watchdog, that the analysis may use. An empty value is unknown.
 struct Conditions {
     std::optional<bool> onBattery;
     std::optional<unsigned> otherCudaPrograms;

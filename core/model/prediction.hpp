@@ -10,7 +10,7 @@ namespace qs {
 /// Stands for "no upper bound is known".
 inline constexpr Nanos kUnbounded = 1000h;
 
-/// How far apart the same work is timed twice on one card, with room to spare.
+/// The relative difference between two timings of the same work on one card, with room to spare.
 inline constexpr double kTimingError = 0.05;
 
 /// A time with its error margin.
@@ -36,13 +36,13 @@ struct Estimate {
 /// The worst that the whole job would do under a segment's settings, at the clock that the card had just before it.
 struct Prediction {
     Estimate chunk;
-    Estimate pile;               ///< The costliest chunks that the settings let be unfinished together.
-    std::uint64_t inFlight = 1;  ///< How many chunks that is.
+    Estimate pile;               ///< The GPU time of the costliest chunks that the settings allow in flight together.
+    std::uint64_t inFlight = 1;  ///< How many chunks make up `pile`.
     Nanos oneItem{};             ///< The longest launch of a single item that was seen.
     bool evenCost = false;       ///< Every item is known to cost the same.
-    double timedShare = 0;       ///< Of a user's items, how many were timed beforehand.
-    std::uint64_t widestGap = 0; ///< The most neighbouring ones that were not.
-    double clockDrop = 1;        ///< How many times lower the card's clock has been seen to be held.
+    double timedShare = 0;       ///< The share of a user's kernel's items that were timed beforehand.
+    std::uint64_t widestGap = 0; ///< The longest run of consecutive items that were not timed.
+    double clockDrop = 1;        ///< The largest factor by which the card's clock has been seen to be throttled.
 };
 
 } // namespace qs

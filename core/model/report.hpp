@@ -2,6 +2,7 @@
 
 #include "core/model/judgement.hpp"
 #include "core/model/settings/settings.hpp"
+#include "core/model/settings/sync_kind.hpp"
 
 #include <vector>
 
@@ -44,6 +45,7 @@ struct ReportRow {
     std::vector<std::string> facts{}; ///< One for each of Report::factTitles.
     std::optional<Verdict> verdict{};
     bool withCaveat = false;
+    std::optional<std::size_t> segment{}; ///< In a comparison of one run's settings. It is never stored.
 };
 
 /// A setting to ship.
@@ -54,7 +56,7 @@ struct Advice {
     std::string itemName;
     Nanos chunk{};
     Nanos worstChunk{};
-    std::string sync;
+    SyncKind sync = SyncKind::Auto;
     std::uint64_t syncEvery = 1;
     std::uint32_t ahead = 0;
     Nanos exposure{};
@@ -76,7 +78,7 @@ struct KernelAdvice {
     std::string kernel;
     std::uint64_t blocks = 0; ///< In one launch. 0 where the blocks themselves are too long.
     Nanos time{};
-    std::uint64_t loopParts = 0; ///< Then the number of launches to divide each thread's loop among.
+    std::uint64_t loopParts = 0; ///< If `blocks` is 0: how many launches to divide each thread's loop among.
     KernelLanguage language = KernelLanguage::CudaCpp;
 };
 
@@ -109,14 +111,21 @@ struct Report {
     std::vector<ReportRow> rows;
     std::optional<Verdict> verdict; ///< What the sentence says.
     bool withCaveat = false;
-    std::string obstacle; ///< Why a safe focus is no answer to the whole question, if it is not.
+    std::string obstacle; ///< Why a safe `focus` segment does not answer the whole question, or empty.
     std::optional<Advice> advice;
     std::optional<ProgramAdvice> programAdvice;
     std::optional<Focus> focus;
 
-    /// A column that is not has no chart, and no place in a table for people.
+    /// An empty column gets no chart, and is left out of printed tables.
     [[nodiscard]] bool isFilled(std::size_t column) const {
         return std::ranges::any_of(rows, [&](const ReportRow& row) { return row.cells[column].value.has_value(); });
+    }
+
+    /// Whether a row of Tune's has the advised chunk. For a workload, its last cell is its count of items.
+    [[nodiscard]] bool hasAdvisedChunk(const ReportRow& row) const {
+        if (programAdvice)
+            return row.micros == toMicros(programAdvice->steering.chunk.value_or(0ns));
+        return advice && row.cells.back().value && row.cells.back().value->median == static_cast<double>(advice->items);
     }
 
     /// The steps, and then the notes, marked as the developer's where there are both.

@@ -23,7 +23,7 @@ struct BlockEntry {
 /// All of a segment's own waits, whether or not they ended with a launch.
 struct HostWaits {
     Tally time;
-    std::optional<Nanos> cpu; ///< It is read just outside each wait, so it can pass their time by a little.
+    std::optional<Nanos> cpu; ///< CPU time, read just outside each wait, so it can slightly exceed `time`.
 
     [[nodiscard]] std::optional<Nanos> cpuInside() const {
         return cpu ? std::optional(std::min(*cpu, time.total)) : cpu;
@@ -53,12 +53,12 @@ struct SegmentOutline {
         false; ///< False: figures and traces are missing, outdated, or rest on a provisional clock alignment.
     /// The kernels that steering can split on any card, each with its SteeredKernel::leastPart. Never stored.
     std::map<std::uint32_t, Nanos> splitKernels;
-    bool holdsAlwaysLasted = true; ///< No hold of steering's gave up. Never stored.
+    bool holdsAlwaysLasted = true; ///< Steering never timed out while it held a call back. Never stored.
 
     [[nodiscard]] Span span() const { return {plan.begin, end}; }
     /// The time that busy, CPU and rates are for.
     [[nodiscard]] Span measured() const { return figures.program ? figures.active : span(); }
-    /// The same, without the time in which the GPU still ran the last setting's work.
+    /// The length of measured(), less the time in which the GPU still ran the previous setting's work.
     [[nodiscard]] Nanos ownTime() const { return measured().end - std::max(measured().begin, inherited.until); }
     [[nodiscard]] bool endedBy(SegmentEnding ending) const { return close && close->ending == ending; }
 };
@@ -89,7 +89,7 @@ struct RunEnding {
     }
 };
 
-/// What a program reaches CUDA through. Its cures are written for that.
+/// The library through which a program uses CUDA. The code in a finding's cure is written for that library.
 enum class Framework : std::uint32_t { Cuda = 0, PyTorch = 1, CuPy = 2, Jax = 3, OtherPython = 4 };
 constexpr auto enumNames(Framework) {
     return std::to_array<std::string_view>({"cuda", "pytorch", "cupy", "jax", "python"});
@@ -118,7 +118,7 @@ struct RunState {
     Framework framework = Framework::Cuda;
     bool launchBlocking = false;    ///< The work ran under CUDA_LAUNCH_BLOCKING.
     std::string gap;                ///< Why not all of the work was seen, if it was not.
-    std::vector<std::string> notes; ///< What else the source has to say of its figures.
+    std::vector<std::string> notes; ///< Further remarks on the figures, from the source of the events.
     std::optional<Told> told;
     /// The whole paths of the files that call sites name, while a program is watched. Never stored.
     std::set<std::string> sourceFiles;
@@ -155,7 +155,7 @@ void shareSteeringLog(Run& run);
 /// A copy without the traces, which is quick to make.
 Run outlineOf(const Run& run);
 
-/// Over all segments, the worst first. Only their times, items, sites and shapes are filled in.
+/// Each kernel's figures over all segments, the worst first. Only times, items, sites and shapes are filled in.
 std::vector<KernelFigures> kernelsOfRun(const Run& run);
 
 /// "the power limit, heat"

@@ -5,7 +5,7 @@
 
 namespace qs {
 
-/// A size that the ramp is about to launch.
+/// A launch size that the engine is about to try as it ramps up, by growing launches, to the chunk's size.
 struct Attempt {
     std::string workload;
     std::uint64_t items = 0;
@@ -19,16 +19,16 @@ constexpr auto enumNames(Timing) {
     return std::to_array<std::string_view>({"stamps", "markers", "cupti"});
 }
 
-/// What a segment's source can vouch for. Analysis asks this, never which source it was.
+/// How complete and exact a segment's data is. Analysis reads these flags, and never asks where the data came from.
 struct Coverage {
     bool settings = true;     ///< The launches follow the plan's settings and size. Otherwise a program chose them.
-    bool wholeWaits = true;   ///< A wait is for all that was queued up to the launch that it names.
+    bool wholeWaits = true;   ///< Each wait covers all work queued up to the launch that it names.
     bool waitCpu = false;     ///< Each wait comes with its own CPU time, where that can be measured.
     bool clockError = true;   ///< The clock fixes state their error.
     bool liveStarts = true;   ///< A kernel's start is reported while it runs, and not only with its end.
-    bool wholeRun = true;     ///< Otherwise the program may have done more, before or after.
-    bool dependencies = true; ///< All that holds a stream's work back is known.
-    bool punctualCpu = false; ///< Of a program: each reading of its CPU time was taken at the time that it carries.
+    bool wholeRun = true;     ///< The whole run was seen. If false, the program may have done more before or after.
+    bool dependencies = true; ///< Every dependency that can delay a stream's work is known.
+    bool punctualCpu = false; ///< Each reading of a program's CPU time was taken exactly at its timestamp.
 };
 
 /// What a segment is about to run, once the ramp has turned its settings into a size.
@@ -39,15 +39,15 @@ struct SegmentPlan {
     std::string itemName;
     std::uint64_t totalItems = 0;
     std::uint64_t items = 0;
-    Nanos predicted{};                    ///< The mean chunk.
-    Nanos predictedWorst{};               ///< The costliest chunk, as the guard takes it.
+    Nanos predicted{};                    ///< The predicted GPU time of a chunk of mean cost.
+    Nanos predictedWorst{};               ///< The GPU time that the guard assumes for the costliest chunk.
     std::optional<Prediction> prediction; ///< Empty for a watched program.
     Nanos begin{};
     std::uint32_t launchesPerCall = 1;
     Timing timing = Timing::Stamps;
     Coverage coverage;
     double slower = 1;                            ///< Exposure is judged for a card this many times slower.
-    unsigned queueLaunches = kUsualQueueLaunches; ///< What one stream holds.
+    unsigned queueLaunches = kUsualQueueLaunches; ///< How many launches one stream can queue.
 
     /// How many chunks of this size go once through all the items.
     [[nodiscard]] std::uint64_t chunksInJob(std::uint64_t size) const {
@@ -66,10 +66,10 @@ struct SegmentClose {
     std::optional<Nanos> cpuTime;
     std::uint32_t checkedSamples = 0; ///< Outputs that matched the CPU reference.
     double workDone = 0;              ///< In items of mean cost.
-    double competingRounds = 0;       ///< What the threads of --cpu-load got done.
-    double clockDrop = 1;             ///< As the prediction's, with what was seen during the segment.
-    double aboveLowestClock = 1;      ///< How many times the lowest clock that was ever seen its own highest was.
-    double slowestPace = 1;           ///< GPU time over the predicted, in the worst stretch.
+    double competingRounds = 0;       ///< How many rounds of work the threads of --cpu-load completed.
+    double clockDrop = 1;             ///< Prediction::clockDrop, updated with the clocks seen during the segment.
+    double aboveLowestClock = 1;      ///< The segment's highest GPU clock, divided by the lowest throttled clock seen.
+    double slowestPace = 1;           ///< Measured GPU time divided by predicted, in the segment's slowest stretch.
 };
 
 /// What the engine knows when it gives up.

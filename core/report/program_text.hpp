@@ -7,13 +7,13 @@
 
 namespace qs {
 
-/// A row for each.
+/// A table with one row for each kernel.
 TextRows kernelTable(const Run& run, const std::vector<KernelFigures>& kernels);
 
 /// Labels and values, with no header: its copies, host functions, and the calls that held its threads or failed.
 TextRows programRows(const Run& run, const Segment& segment);
 
-/// Those of them that say which long kernels were split, and which were not.
+/// The rows of programRows() that say which long kernels were split, and which were not.
 TextRows steeredKernelRows(const Run& run, const Segment& segment);
 /// The rows as lines, and the kernels.
 std::string programText(const Run& run, const Segment& segment);

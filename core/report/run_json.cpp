@@ -145,7 +145,7 @@ Json adviceJson(const std::optional<Advice>& given) {
             {"item_name", advice.itemName},
             {"chunk_ms", toMillis(advice.chunk)},
             {"worst_chunk_ms", toMillis(advice.worstChunk)},
-            {"sync", advice.sync},
+            {"sync", nameOf(advice.sync)},
             {"sync_every", advice.syncEvery},
             {"ahead", advice.ahead},
             {"exposure_ms", toMillis(advice.exposure)},

@@ -19,7 +19,8 @@ class SourceFinder {
 public:
     /// Files that are tried first, and then folders that are searched a few levels deep.
     void lookIn(const QStringList& places);
-    /// Empty unless a file of that name has the line and names the function, and no other as near does.
+    /// The lines around `line`. Empty unless exactly one of the nearest files of that name has the line and names the
+    /// function.
     std::optional<SourceLines> linesAround(const QString& name, int line, const QString& function);
 
 private:

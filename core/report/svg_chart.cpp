@@ -91,7 +91,7 @@ std::string lineChart(const Report& report, std::size_t column) {
         if (const auto& value = row.cells[column].value; value && row.micros) {
             points += fmt::format("{:.1f},{:.1f} ", x.at(*row.micros), y.at(value->median));
             svg += fmt::format(R"(<circle class="data" cx="{:.1f}" cy="{:.1f}" r="{}"/>)", x.at(*row.micros),
-                               y.at(value->median), row.note == "advised" ? 6 : 3);
+                               y.at(value->median), report.hasAdvisedChunk(row) ? 6 : 3);
         }
     }
     return framed(svg + fmt::format(R"(<polyline class="line" points="{}"/>)", points) +

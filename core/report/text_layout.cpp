@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <QRegularExpression>
 #include <QString>
 
 #include <algorithm>
@@ -33,12 +34,14 @@ std::string columnsText(const TextRows& table, const std::vector<qsizetype>& wid
 } // namespace
 
 std::string wrapped(std::string_view text, std::string_view lead) {
+    // A number stays with its unit.
+    static const QRegularExpression breakable(R"( (?!(s|ms|µs)\b))");
     QString indent = shown(lead);
     const qsizetype room = std::max<qsizetype>(static_cast<qsizetype>(kTextColumns) - indent.size(), 1);
     QString rest = shown(text.substr(0, text.find_last_not_of(' ') + 1));
     std::string lines;
     do {
-        const qsizetype space = rest.size() > room ? rest.lastIndexOf(' ', room) : rest.size();
+        const qsizetype space = rest.size() > room ? rest.lastIndexOf(breakable, room) : rest.size();
         const qsizetype length = space > 0 ? space : room;
         lines += (indent + rest.left(length)).toStdString() + "\n";
         rest = rest.mid(length).trimmed();

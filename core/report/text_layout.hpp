@@ -17,7 +17,7 @@ using TextRows = std::vector<std::vector<std::string>>;
 std::string wrapped(std::string_view text, std::string_view lead = "");
 /// A label and its value.
 std::string figureLine(std::string_view label, std::string_view value);
-/// One that is too wide goes on below, where its first column stands again.
+/// Lays a table out. Columns that do not fit continue below, with the first column repeated.
 std::string tableText(const TextRows& table);
 std::string indentedCode(const std::string& code);
 

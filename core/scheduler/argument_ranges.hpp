@@ -17,8 +17,8 @@ public:
         });
     }
 
-    /// A range grows to twice what the value needs. So a counter, a seed or an address soon stops being news, while a
-    /// count can at most double unseen.
+    /// Widens each range to twice what the value needs. So a changing counter, seed or address is soon covered, while a
+    /// count can at most double unnoticed.
     void widenFor(std::span<const std::uint64_t> arguments) {
         for (std::size_t index = 0; index < arguments.size(); ++index) {
             const std::uint64_t value = arguments[index];

@@ -11,7 +11,7 @@
 
 namespace qs::scheduler {
 
-// None of these is ever 0.
+// None of these ids is ever 0.
 using ContextId = std::uint64_t;
 using ThreadId = std::uint32_t;
 using EventHandle = std::uint64_t;
@@ -54,7 +54,7 @@ inline bool onlyWaits(CallKind kind) {
 struct Work {
     std::uint64_t identity = 0; ///< The same for each launch of one kernel or graph, and for each copy of one kind.
     std::uint64_t size = 1;     ///< Blocks or bytes.
-    /// Of a kernel that has a pausable copy: the shape of its blocks, and its arguments.
+    /// The block shape and the arguments. Set only for a kernel that has a pausable copy.
     std::span<const std::uint64_t> arguments{};
     bool hasCopy = false;
     bool polls = false;    ///< The kernel has a loop that may wait for the host or for another kernel.
@@ -102,7 +102,7 @@ struct Limits {
     Nanos watchdog{};
     Nanos longestBudget{};   ///< For a grid so large that a part cannot be as short as the chunk.
     unsigned queueSlots = 0; ///< The launches that one stream holds before a call blocks.
-    double share = 1;        ///< Of the time, in which the GPU may be busy.
+    double share = 1;        ///< The share of time for which the GPU may be busy.
 };
 
 /// Threads and launches are often this late. So two calls this close together have no order that a program could rely

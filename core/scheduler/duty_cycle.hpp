@@ -13,23 +13,24 @@ class DutyCycle {
 public:
     /// A rest begins after this much work, and as much again may be queued by then. So a turn fits a frame at 60 Hz.
     static constexpr Nanos kHalfTurn = 8ms;
-    /// A turn is then measured to within a fiftieth.
+    /// How often to check whether the GPU is busy. This measures a turn to within a fiftieth.
     static constexpr Nanos kTimeBetweenLooks = 500us;
 
-    /// The state may have changed at any time since it was last noted. `share` is above 0, and under 1.
+    /// Notes a sample of the GPU's state, which may have changed at any time since the last. `share` is between 0 and
+    /// 1, exclusive.
     void noteLook(bool isBusy, double share, Nanos now) {
         account((static_cast<double>(wasBusy_) + static_cast<double>(isBusy)) / 2, share, now);
         wasBusy_ = isBusy;
     }
 
-    /// The state changes just now, if at all.
+    /// Notes the GPU's state, when any change in it is known to have happened just now.
     void noteChange(bool isBusy, double share, Nanos now) {
         account(static_cast<double>(std::exchange(wasBusy_, isBusy)), share, now);
     }
 
     [[nodiscard]] bool isResting() const { return isResting_; }
 
-    /// If the GPU stays idle.
+    /// How much longer the rest lasts, if the GPU stays idle.
     [[nodiscard]] Nanos restLeft(double share) const { return scaled(excess_, 1 / share); }
 
     /// Whether more looks at an idle GPU would change nothing.

@@ -19,12 +19,12 @@ enum class StreamState : std::uint8_t {
     Unknown ///< It is being captured, and a query would spoil that.
 };
 
-/// Of the newest part of a pausable launch.
+/// The state of the newest part of a pausable launch.
 struct PartState {
     bool hasStarted = false;
-    bool leavesWork = false; ///< It is known before the part has quite ended.
+    bool leavesWork = false; ///< Another part will be needed. This is known just before the part ends.
     bool hasNoDeadline = false;
-    std::uint64_t finishedBlocks = 0; ///< By the parts before it.
+    std::uint64_t finishedBlocks = 0; ///< How many blocks the earlier parts finished.
 };
 
 enum class Readiness : std::uint8_t {
@@ -50,7 +50,7 @@ public:
 
     virtual StreamFacts factsOfStream(const Call& call) = 0;
     virtual StreamState stateOf(StreamId stream, ContextId context) = 0;
-    /// True after an error too.
+    /// Whether the event has completed. It is true after an error too.
     virtual bool isReached(EventHandle event, ContextId context) = 0;
     /// The scheduler has no more use for an event that it asked for.
     virtual void releaseEvent(EventHandle event, ContextId context) = 0;
@@ -61,7 +61,7 @@ public:
     virtual void setBudget(LaunchId launch, std::optional<Nanos> budget) = 0;
     /// The launch gets no more parts.
     virtual void noteEnd(LaunchId launch, LaunchEnd end) = 0;
-    /// Its last part has ended too, so its memory is free.
+    /// The launch's last part has ended, so its memory can be used again.
     virtual void releaseLaunch(LaunchId launch) = 0;
 };
 

@@ -14,12 +14,12 @@ struct OpenCall : Call {
     Nanos arrivedAt{};
     Forecast forecast{};
     bool asParts = false;
-    /// It may wait for the program, or would stand behind work that does. Streams can share a hardware queue, so any
-    /// later part could be stuck behind it.
+    /// The call's work may wait for the program, or would queue behind work that does. Streams can share a hardware
+    /// queue, so any later part could be stuck behind it.
     bool mayStallQueue = false;
     bool meetsOpaqueWork = false; ///< It is work whose code was not read, or would stand behind some.
 
-    Decision::Step step = Decision::Step::Hold; ///< The last that it was told.
+    Decision::Step step = Decision::Step::Hold; ///< The scheduler's latest answer to this call.
     bool wasDelayed = false;
     bool isHeldUp = false;
     bool hasGivenUp = false;

@@ -6,7 +6,7 @@
 namespace qs::scheduler {
 
 struct PausableLaunch {
-    /// Of its newest part.
+    /// The phase of the launch's newest part.
     enum class Phase : std::uint8_t { BeingLaunched, Queued, Running, LeavesWork };
 
     LaunchId id = 0; ///< The serial of the call that made it.
@@ -22,9 +22,9 @@ struct PausableLaunch {
     bool newestHasNoDeadline = false;
     Nanos partQueuedAt{};
     Nanos partStartedAfter{}; ///< When the newest part was last seen not to have started.
-    Nanos startedAfter{};     ///< The same, of the first part.
+    Nanos startedAfter{};     ///< When the first part was last seen not to have started.
     std::uint64_t finishedBlocks = 0;
-    Nanos blockFinishedAt{}; ///< Or when the first part started.
+    Nanos blockFinishedAt{}; ///< When a block last finished, or else when the first part started.
 };
 
 struct PartOrder {
@@ -41,24 +41,24 @@ public:
 
     /// The program's call launches the first part.
     const PausableLaunch& add(const OpenCall& call, Nanos now);
-    /// That call has failed.
+    /// Drops a launch whose call has failed.
     void cancel(LaunchId launch);
     void observe(ThreadId thread, Nanos now);
 
-    /// Of a launch in a per-thread stream of this thread, or with thread 0, in any other stream. During a rest,
-    /// only a kernel that polls goes on, since the calls behind it are held for only so long.
+    /// The next part to launch in this thread's per-thread stream, or for thread 0, in any other stream. During a
+    /// DutyCycle rest only a kernel that polls goes on, since the calls behind it are held for a limited time.
     std::optional<PartOrder> takeDuePart(ThreadId thread, bool isResting);
     /// A part that could not be launched is tried again.
     void notePartLaunched(LaunchId launch, bool succeeded, Nanos now);
-    /// When those launches should next be observed. Empty if there are none.
+    /// The time until the launches that takeDuePart() serves for this thread need a check. Empty if there are none.
     [[nodiscard]] std::optional<Nanos> timeToNextLook(ThreadId thread, Nanos now) const;
 
     /// Gives up on parts: the first that has not started yet gets no deadline.
     void stepAside(PausableLaunch& launch, Nanos now);
-    /// Of the launches that have stepped aside.
+    /// Releases the launches that went through stepAside() and have since ended.
     void releaseEnded();
 
-    /// The sum of their budgets.
+    /// The sum of the unfinished launches' budgets.
     [[nodiscard]] Nanos time() const;
     [[nodiscard]] bool anyIsToRunToEnd() const {
         return std::ranges::any_of(unfinished_, &PausableLaunch::isToRunToEnd);

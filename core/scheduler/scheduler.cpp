@@ -426,10 +426,10 @@ bool Scheduler::answerQuery(const Call& query, bool driverSaysDone, Nanos now) {
 
 /// Work that may be waiting for the program does not count, or a rest could hold back what it waits for.
 bool Scheduler::isGpuBusy(ThreadId thread, Nanos now) {
-    using Phase = PausableLaunch::Phase;
     const auto isRunning = [&](const PausableLaunch& launch) {
-        return !launch.work.polls && (launch.phase == Phase::Running ||
-                                      (launch.phase == Phase::Queued && now < launch.partQueuedAt + kJitter));
+        return !launch.work.polls &&
+               (launch.phase == PausableLaunch::Phase::Running ||
+                (launch.phase == PausableLaunch::Phase::Queued && now < launch.partQueuedAt + kJitter));
     };
     const auto hasWork = [&](const Stream& stream) {
         // Only the forecast tells of another thread's default stream.
@@ -444,6 +444,13 @@ void Scheduler::lookForShare(ThreadId thread, Nanos now) {
     for (Stream& stream : streams_)
         if (!stream.queued.empty() && stream.id.isReachableFrom(thread))
             streams_.refresh(stream, thread, now);
+    // Work that has outlasted the limit was most likely waiting for the program, so that time earns no rest.
+    const auto isOverdue = [&](const Stream& stream) {
+        return stream.id.isReachableFrom(thread) && !stream.queued.empty() &&
+               now >= Streams::nextEndOf(stream) + limits_.watchdog;
+    };
+    if (std::any_of(streams_.begin(), streams_.end(), isOverdue))
+        duty_ = {};
     // A part is looked at just as its deadline passes.
     if (launches_.empty())
         duty_.noteLook(isGpuBusy(thread, now), limits_.share, now);

@@ -23,7 +23,7 @@ public:
 
     void setLimits(const Limits& limits);
 
-    // Each call of the program's arrives, asks until it may proceed, and then finishes. It must stay where it is.
+    // Each call goes through arrive(), decide() until it may proceed, and finish(). The OpenCall must not move.
     void arrive(OpenCall& call, Nanos now);
     Decision decide(OpenCall& call, Nanos now);
     /// `ownEvent` is the one that the decision asked for, or 0. A call may finish without having proceeded.
@@ -42,12 +42,12 @@ public:
     bool isKnownLong(const Work& work);
     [[nodiscard]] bool anyMayWait(int device) const { return streams_.anyMayWait(device); }
     [[nodiscard]] bool hasUnfinishedLaunches() const { return !launches_.empty(); }
-    /// Code has been unloaded.
+    /// Forgets what all kernels cost. Call it after code has been unloaded.
     void forgetKernels() { costs_.clear(); }
     /// These two enclose a call that has had its turn, and may destroy the context.
     void beginEnding(ContextId context) { streams_.beginEnding(context); }
     void finishEnding(ContextId context) { streams_.finishEnding(context); }
-    /// It has been destroyed, with all its work.
+    /// Call it after the context has been destroyed, with all its work.
     void forgetContext(ContextId context, Nanos now);
 
 private:
@@ -66,7 +66,7 @@ private:
     bool isGpuBusy(ThreadId thread, Nanos now);
     std::optional<Decision> awaitOpaqueWork(const OpenCall& call, Nanos now);
     bool maySleep(const OpenCall& call, Nanos now);
-    /// Empty once it has ended.
+    /// The forecast GPU time of the work that the call waits for. Empty once that work has ended.
     std::optional<Nanos> awaitedTime(const OpenCall& call, bool asks, Nanos now);
     [[nodiscard]] bool wantsOwnEvent(const OpenCall& call) const;
     Decision proceed(OpenCall& call, Nanos now);
@@ -74,7 +74,7 @@ private:
 
     Gpu& gpu_;
     Limits limits_;
-    Nanos askedChunk_{}; ///< A share can make the one in force shorter.
+    Nanos askedChunk_{}; ///< The chunk as asked for. A limit on the GPU's share can shorten the one in force.
     DutyCycle duty_;
     Serial serial_ = 0;
     WorkCosts costs_;

@@ -48,7 +48,7 @@ struct EventPosition {
 struct Stream {
     StreamId id;
     StreamFacts facts;
-    std::deque<Queued> queued{}; ///< All that has not been seen to end, but for a pausable launch.
+    std::deque<Queued> queued{}; ///< All work not yet seen to end, except a pausable launch.
     Backlog backlog{};
 
     std::deque<EventPosition> ownEvents{};
@@ -58,10 +58,10 @@ struct Stream {
 
     Nanos endSeenAt{}; ///< When some of its work was last seen to have ended.
     Nanos busySeenAt{};
-    Serial busySeenUpTo = 0; ///< At that time, the work up to this had not all ended.
+    Serial busySeenUpTo = 0; ///< At busySeenAt, the work up to this serial had not all ended.
 
-    unsigned references = 0; ///< From open calls and pausable launches.
-    unsigned openCalls = 0;  ///< Those that are in the driver now, and put something into it.
+    unsigned references = 0; ///< How many open calls and pausable launches refer to this stream.
+    unsigned openCalls = 0;  ///< How many calls that queue something in this stream are in the driver now.
     bool isStalled = false;  ///< A wait for it has given up, and none of its work has ended since.
     bool isDestroyed = false;
 };

@@ -17,12 +17,12 @@ public:
     Streams(Gpu& gpu, WorkCosts& costs) : gpu_(gpu), costs_(costs) {}
 
     Stream& of(const Call& call);
-    /// The driver may give its handle to another stream, while its work runs on.
+    /// A destroyed stream's work runs on, but the driver may reuse the handle at once.
     void noteDestroyed(Stream& stream);
     /// While a call that may destroy the context is in the driver, its streams and events must not be touched.
     void beginEnding(ContextId context) { endingContexts_.insert(context); }
     void finishEnding(ContextId context) { endingContexts_.extract(context); }
-    /// Forgets the streams that have no work, and that no call can name again or that a thread may have left behind.
+    /// Forgets idle streams that were destroyed, and idle per-thread default streams, whose threads may have ended.
     void dropUnused();
     [[nodiscard]] auto begin() { return all_.begin(); }
     [[nodiscard]] auto end() { return all_.end(); }
@@ -39,14 +39,15 @@ public:
     bool refresh(Stream& stream, ThreadId thread, Nanos now);
     static void noteBusy(Stream& stream, Serial upTo, Nanos now);
     void noteEnded(Stream& stream, Serial upTo, Nanos now);
-    /// All of its work may be waiting for the program.
+    /// Marks the stream's work as possibly blocked until the program acts, as a kernel that spins on a flag is.
     void noteMayBeWaiting(Stream& stream);
 
     /// Whether any work on that GPU may be waiting for the program.
     [[nodiscard]] bool anyMayWait(int device) const;
     /// Whether new work in the stream would have to wait for such work.
     [[nodiscard]] bool isBehindWaitingWork(const Stream& stream) const;
-    /// The same for work whose code was not read. With no stream, whether there is any.
+    /// Whether new work would queue behind a graph or a kernel without PTX. With a null stream, whether any stream
+    /// holds such work.
     [[nodiscard]] bool isBehindOpaqueWork(const Stream* stream) const;
     /// When the next of its work should be seen to end, unless that is waiting for something.
     [[nodiscard]] static Nanos nextEndOf(const Stream& stream);

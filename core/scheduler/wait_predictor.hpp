@@ -48,7 +48,7 @@ private:
 /// program's next launch then takes up to 40 µs more.
 class ShortSleeps {
 public:
-    /// With its lateness, under the 200 µs after which a virtual machine's host takes the core away.
+    /// Even with its lateness, a sleep ends within the 200 µs after which a virtual machine's host takes the core.
     static constexpr Nanos kLength = 120us;
 
     [[nodiscard]] bool suits(Nanos usualWait, Nanos lateness) const {
@@ -57,7 +57,7 @@ public:
         return usualWait <= kLongestWait && lateness < kLength && credit_ >= 0ns;
     }
 
-    /// Where they take more than a twentieth of a core, they are given up for good.
+    /// Notes what short sleeps cost. If they use more than a twentieth of a core, they are given up for good.
     void slept(Nanos wall, Nanos cpu) { credit_ = std::min(credit_ + wall / 20 - cpu, kMostCredit); }
 
 private:

@@ -12,7 +12,7 @@ struct Forecast {
     std::uint64_t key = 0; ///< The same for work of one identity, where size and arguments are of the same magnitude.
     std::uint64_t size = 1;
     std::optional<Nanos> time{};
-    /// Work whose time is new counts as many, so that little of it is queued until its time is confirmed.
+    /// New work counts as many queue slots, so that little of it is queued until its time is confirmed.
     unsigned slots = 1;
     bool mayWait = false;
     bool isOpaque = false;
@@ -27,14 +27,14 @@ public:
 
     /// The work ran as forecast, or its forecast is to be replaced by `corrected`.
     void confirm(const Forecast& forecast, std::optional<Nanos> corrected);
-    /// It took far longer than forecast, or work next to it did.
+    /// The work took far longer than forecast, or work next to it did.
     void doubt(const Forecast& forecast);
     /// A pausable launch took at most this long.
     void notePausableLaunch(const Work& work, Nanos time, const Limits& limits);
-    /// It was waited for in vain. From now on it runs whole, and counts as work that may wait for the program.
+    /// A wait for this work timed out. From now on it runs whole, and counts as work that may wait for the program.
     void noteWaitedInVain(const Forecast& forecast);
 
-    /// A handle may be used again for another kernel.
+    /// Forgets all costs, since the driver may reuse an unloaded kernel's handle for another.
     void clear();
 
 private:

@@ -9,10 +9,10 @@ namespace qs::tap {
 inline constexpr std::array kActivityKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                            CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
-/// Whether it has its end, or is no work at all. It follows no pointer.
+/// True if the record has an end time, or is not GPU work. No pointer in the record is followed.
 bool isFinished(const CUpti_Activity& activity);
 
-/// Empty for another kind.
+/// The record as TapWork. Empty unless its kind is in kActivityKinds.
 std::optional<TapWork> workOf(const CUpti_Activity& activity);
 
 /// Null for anything but a kernel.

@@ -39,7 +39,7 @@ inline std::uint64_t wordAt(const void* parameters, std::size_t offset) {
 
 bool releasesContext(std::string_view name);
 
-/// By a name without the ending of a per-thread default stream. Empty for a call that is not recorded.
+/// Looks a call up by its name without the per-thread suffix (_ptsz or _ptds). Empty if the call is not recorded.
 std::optional<CallShape> shapeOf(std::string_view name);
 
 } // namespace qs::tap

@@ -6,10 +6,10 @@
 
 namespace qs::tap {
 
-/// Before the call that begins one.
+/// Call this before the driver call that begins a capture.
 void noteCaptureBegins(const TapEnter& call, CUcontext context);
-/// After that call, after one that ends a capture, and after the stream was destroyed. However badly a capture has
-/// ended, the driver is asked whether it is over.
+/// Call this after a call that begins or ends a capture, or destroys the stream. It asks the driver whether the capture
+/// is over, however badly that ended.
 void noteCaptureMayHaveEnded(const TapEnter& call, bool isStreamDestroyed);
 /// A context has been destroyed.
 void forgetCapturesIn(CUcontext context);
@@ -17,7 +17,7 @@ void forgetCapturesIn(CUcontext context);
 bool anyCaptureIsOpen();
 /// Whether work in the stream would only be added to a graph.
 bool isCaptured(std::uint64_t stream);
-/// The same, or the stream is the legacy one and may not be used because a blocking stream is being captured.
+/// True if the stream is being captured, or is the legacy stream and unusable while a blocking stream is captured.
 bool isClosedByCapture(std::uint64_t stream);
 
 } // namespace qs::tap

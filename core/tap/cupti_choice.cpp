@@ -78,11 +78,12 @@ int driverVersion() {
     return version;
 }
 
-/// The program may use any of this PC's cards. CUDA cannot be asked, since the tap starts in the middle of its start.
-int oldestCard() {
+/// CUDA cannot be asked, since the tap starts in the middle of its start. Of two cards the newer counts: CUPTI 13 says
+/// when it cannot trace the older, but CUPTI 12 misses calls without a word.
+int cardsArchitecture() {
     const char* surveyed = std::getenv(kTapArchitectureVariable);
-    return std::min(surveyed != nullptr ? static_cast<int>(std::strtol(surveyed, nullptr, 10)) : INT_MAX,
-                    oldestArchitecture().value_or(INT_MAX));
+    return surveyed != nullptr ? static_cast<int>(std::strtol(surveyed, nullptr, 10))
+                               : newestArchitecture().value_or(INT_MAX);
 }
 
 /// CUPTI 13 also traces programs of CUDA 12, but CUPTI 12 misses some of CUDA 13's calls.
@@ -90,7 +91,7 @@ std::vector<int> majorsToTry(const Paths& loaded) {
     const auto has = [&](ToolkitLibrary library, int major) {
         return std::ranges::any_of(loaded, [&](const auto& path) { return isToolkitLibrary(path, library, major); });
     };
-    if (!suitsCuda13(INT_MAX, driverVersion()) || !suitsCuda13(oldestCard(), driverVersion()))
+    if (!suitsCuda13(INT_MAX, driverVersion()) || !suitsCuda13(cardsArchitecture(), driverVersion()))
         return {12};
     for (const ToolkitLibrary library : {ToolkitLibrary::Cupti, ToolkitLibrary::Runtime}) {
         if (has(library, 13))

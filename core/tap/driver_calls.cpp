@@ -13,7 +13,7 @@
 namespace qs::tap {
 namespace {
 
-enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, DestroyStream, ReleaseContext, KeepImage };
+enum class Duty : std::uint8_t { None, Record, BeginCapture, EndCapture, DestroyStream, ReleaseContext };
 
 struct Watched {
     Duty duty = Duty::None;
@@ -21,6 +21,7 @@ struct Watched {
     std::uint64_t name = 0;
     bool perThreadStream = false;
     CallRole role{};
+    bool keepsImage = false; ///< For the forecast of steering.
 };
 
 /// By callback id. Filled from names, because each CUDA version adds ids.
@@ -48,9 +49,8 @@ Watched watchedAs(std::string_view name) {
         what.name = nameFor(name.substr(0, name.rfind("_v")), codeNames);
     } else if (releasesContext(name)) {
         what.duty = Duty::ReleaseContext;
-    } else if (!theTap().orders && roleOf(name).loadsCode()) {
-        what.duty = Duty::KeepImage;
     }
+    what.keepsImage = !theTap().orders && roleOf(name).loadsCode();
     for (const auto& [start, duty] : {std::pair{"cuStreamBeginCapture", Duty::BeginCapture},
                                       {"cuStreamEndCapture", Duty::EndCapture},
                                       {"cuStreamDestroy", Duty::DestroyStream}}) {
@@ -71,13 +71,14 @@ const Parameters& parametersOf(const CUpti_CallbackData& call) {
 TapEnter describe(const Watched& what, const CUpti_CallbackData& call) {
     TapEnter enter{.key = callKey(theTap().process, call.correlationId),
                    .name = what.name,
-                   .subject = wordAt(call.functionParams, what.shape.event),
+
                    .stream = wordAt(call.functionParams, what.shape.stream),
                    .context = call.contextUid,
                    .thread = thisThread(),
-                   .call = what.shape.call};
+                   .call = what.shape.call,
+                   .event = wordAt(call.functionParams, what.shape.event)};
     const auto noteShape = [&](const auto& launch) {
-        enter.amount = std::uint64_t{launch.gridDimX} * launch.gridDimY * launch.gridDimZ;
+        enter.blocks = std::uint64_t{launch.gridDimX} * launch.gridDimY * launch.gridDimZ;
         enter.shape = LaunchShape::of({launch.gridDimX, launch.gridDimY, launch.gridDimZ},
                                       {launch.blockDimX, launch.blockDimY, launch.blockDimZ}, 0, launch.sharedMemBytes);
     };
@@ -90,7 +91,7 @@ TapEnter describe(const Watched& what, const CUpti_CallbackData& call) {
         // The cooperative launch's parameters begin in the same way.
         noteShape(parametersOf<cuLaunchKernel_params>(call));
     } else if (enter.call == TapCall::NewStream) {
-        enter.amount = parametersOf<cuStreamCreate_params>(call).Flags;
+        enter.newStreamFlags = parametersOf<cuStreamCreate_params>(call).Flags;
     }
     if (enter.stream == 0)
         enter.stream = what.perThreadStream ? kPerThreadStream : kLegacyStream;
@@ -105,7 +106,7 @@ bool onlyAddsToGraph(const TapEnter& enter) {
 }
 
 /// What tells this work from other work, which is likely to come from another line.
-std::uint64_t subjectOf(const Watched& what, const CUpti_CallbackData& call) {
+std::uint64_t hashOfWork(const Watched& what, const CUpti_CallbackData& call) {
     if (what.shape.call == TapCall::Launch)
         return kernelNameFor(call.symbolName);
     std::array<std::uint64_t, 2> traits{what.name, 0};
@@ -126,12 +127,12 @@ void onEnter(const Watched& what, const CUpti_CallbackData& call, TapEnter enter
     if (queuesWork(enter.call)) {
         // The very first launch is often a warm-up, from a line of its own.
         constexpr unsigned kTracedLaunches = 2;
-        enter.subject = subjectOf(what, call);
-        if (part <= 1 && launched.count(enter.subject) < kTracedLaunches)
+        enter.work = hashOfWork(what, call);
+        if (part <= 1 && launched.count(enter.work) < kTracedLaunches)
             enter.stack = takeStack();
         if (enter.call == TapCall::Launch && (what.shape.isCooperative || what.shape.hasConfig) && enter.stack != 0)
             if (const std::optional<Obstacle> obstacle = AskedLaunch(what.shape, call, nullptr).obstacle())
-                noteLaunchForForecast(enter.subject, *obstacle);
+                noteLaunchForForecast(enter.work, *obstacle);
     }
     current.cpuBefore = mayHoldThread(enter.call) ? threadCpuTime() : std::nullopt;
     enter.time = current.began = monotonicNow();
@@ -183,12 +184,13 @@ void leave(const Watched& what, const CUpti_CallbackData& call) {
     const std::uint64_t result = *static_cast<const CUresult*>(call.functionReturnValue);
     if (what.duty == Duty::BeginCapture || what.duty == Duty::EndCapture || what.duty == Duty::DestroyStream)
         noteCaptureMayHaveEnded(current.asked, what.duty == Duty::DestroyStream);
-    else if (what.duty == Duty::KeepImage && result == CUDA_SUCCESS)
-        noteImageForForecast(parametersOf<cuModuleLoadData_params>(call).image);
+
     else if (what.duty == Duty::Record && isQuery(what.shape.call))
         noteQuery(current.asked, result);
     else if (std::exchange(current.recorded, false))
         onReturn(what, call, result);
+    if (what.keepsImage && result == CUDA_SUCCESS)
+        noteImageForForecast(parametersOf<cuModuleLoadData_params>(call).image);
     if (steered)
         steerAfterReturnIsRecorded(call);
 }
@@ -232,7 +234,7 @@ CUptiResult watchDriverCalls(CUpti_SubscriberHandle subscriber) {
         if (cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr)
             continue;
         watched.at(id) = watchedAs(name);
-        if (watched.at(id).duty == Duty::None && !watched.at(id).role.matters())
+        if (watched.at(id).duty == Duty::None && !watched.at(id).role.matters() && !watched.at(id).keepsImage)
             continue;
         const CUptiResult enabled = cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
         result = result == CUPTI_SUCCESS ? result : enabled;

@@ -219,7 +219,6 @@ void flushGpuWork(bool last) {
     pulse.process = tap.process;
     pulse.dropped = static_cast<std::uint32_t>(dropped);
     tell(pulse);
-    tellForecasts();
 }
 
 } // namespace qs::tap

@@ -10,7 +10,7 @@
 
 namespace qs::tap {
 
-/// The calling thread's, the innermost first. Returns how many.
+/// Captures the calling thread's return addresses, the innermost first, and returns how many.
 std::size_t captureReturnAddresses(std::span<void*> addresses);
 
 struct CodePlace {

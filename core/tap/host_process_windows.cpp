@@ -106,14 +106,13 @@ std::filesystem::path pathInEnvironment(const char* name) {
 }
 
 bool holdsLoaderLock() {
-    // Where 64-bit Windows has always kept these two.
-    constexpr std::size_t kProcessBlockInThreadBlock = 0x60;
+    // Where 64-bit Windows has always kept it.
     constexpr std::size_t kLoaderLockInProcessBlock = 0x110;
-    const auto pointerAt = [](const void* block, std::size_t offset) {
-        return *reinterpret_cast<const void* const*>(static_cast<const std::byte*>(block) + offset);
-    };
-    const void* process = pointerAt(NtCurrentTeb(), kProcessBlockInThreadBlock);
-    const auto* lock = static_cast<const CRITICAL_SECTION*>(pointerAt(process, kLoaderLockInProcessBlock));
+    const FARPROC currentProcessBlock = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlGetCurrentPeb");
+    if (currentProcessBlock == nullptr)
+        return false;
+    const auto* process = reinterpret_cast<const std::byte*>(currentProcessBlock());
+    const auto* lock = *reinterpret_cast<const CRITICAL_SECTION* const*>(process + kLoaderLockInProcessBlock);
     return lock != nullptr && reinterpret_cast<std::uintptr_t>(lock->OwningThread) == GetCurrentThreadId();
 }
 

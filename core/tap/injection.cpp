@@ -6,6 +6,7 @@
 #include "core/tap/host_process.hpp"
 #include "core/tap/nvtx.hpp"
 #include "core/tap/stacks.hpp"
+#include "core/tap/steer/forecast.hpp"
 #include "core/tap/steer/orders.hpp"
 #include "core/tap/steer/status.hpp"
 #include "core/tap/tap.hpp"
@@ -56,10 +57,15 @@ void startTracing(Tap& tap) {
         return;
     // The program's signals must go to its own threads.
     startThreadWithoutSignals([] {
-        for (;; preciseSleep(100ms))
+        for (;; preciseSleep(100ms)) {
             flushGpuWork(false);
+            tellForecasts();
+        }
     });
-    runBeforeExit([] { flushGpuWork(true); });
+    runBeforeExit([] {
+        flushGpuWork(true);
+        tellForecasts();
+    });
 }
 
 } // namespace

@@ -11,7 +11,7 @@ namespace qs::tap {
 namespace {
 
 struct Run {
-    TapEnter last; ///< Its time is that of the first query, and its amount is their count.
+    TapEnter last; ///< Its time is that of the first query.
     Nanos end{};
     Nanos tightSince{};
     std::optional<Nanos> cpuBefore;
@@ -21,12 +21,12 @@ struct Run {
 thread_local Run run;
 
 std::uint64_t handleOf(const TapEnter& query) {
-    return query.call == TapCall::EventPoll ? query.subject : query.stream;
+    return query.call == TapCall::EventPoll ? query.event : query.stream;
 }
 
 void write(std::uint64_t result, bool stillInLoop) {
     if (!isRecorded()) {
-        run.last.amount = 0;
+        run.last.queries = 0;
         return;
     }
     const std::optional<Nanos> cpu = threadCpuTime();
@@ -37,7 +37,7 @@ void write(std::uint64_t result, bool stillInLoop) {
                    .cpu = cpu && run.cpuBefore ? std::min(*cpu - *run.cpuBefore, length) : -1ns,
                    .stack = stillInLoop ? stackIfSlow(length) : 0,
                    .result = result});
-    run.last.amount = 0;
+    run.last.queries = 0;
 }
 
 } // namespace
@@ -48,7 +48,7 @@ void noteQuery(const TapEnter& query, std::uint64_t result) {
     // A thread that looks in now and then is not waiting.
     if (now - run.end > kLongestPoll)
         endPolling();
-    const std::uint64_t queries = run.last.amount;
+    const std::uint32_t queries = run.last.queries;
     if (queries == 0 && result == CUDA_SUCCESS)
         return;
     if (queries == 0) {
@@ -59,7 +59,7 @@ void noteQuery(const TapEnter& query, std::uint64_t result) {
     const Nanos begin = queries == 0 ? now : run.last.time;
     run.last = query;
     run.last.time = begin;
-    run.last.amount = queries + 1;
+    run.last.queries = queries + 1;
     run.end = now;
 
     // A loop over several streams goes on past those that were ready all along.
@@ -74,16 +74,16 @@ void noteQuery(const TapEnter& query, std::uint64_t result) {
 
 Nanos timeInTightLoop() {
     const Nanos now = monotonicNow();
-    if (run.last.amount == 0 || now - run.end > kTightLoop)
+    if (run.last.queries == 0 || now - run.end > kTightLoop)
         run.tightSince = now;
     return now - run.tightSince;
 }
 
 void endPolling() {
     // A single query only prompts the driver.
-    if (run.last.amount > 1)
+    if (run.last.queries > 1)
         write(TapReturn::kNotReady, false);
-    run.last.amount = 0;
+    run.last.queries = 0;
 }
 
 } // namespace qs::tap

@@ -9,7 +9,7 @@ namespace qs::tap {
 /// `query` has just returned this result.
 void noteQuery(const TapEnter& query, std::uint64_t result);
 
-/// Before a query: how long the thread has done next to nothing but ask in vain.
+/// Call before a query. Returns how long the thread has been in a tight loop of queries that answered "not ready".
 Nanos timeInTightLoop();
 
 /// The thread goes on to another call.

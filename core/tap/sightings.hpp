@@ -42,7 +42,7 @@ public:
         return kUntracked;
     }
 
-    /// Whether the reader may not know it yet.
+    /// Counts the hash, and returns true if it may not have been sent to the reader yet.
     bool isNews(std::uint64_t hash) {
         const unsigned before = count(hash);
         return before == 0 || before == kUntracked;

@@ -14,10 +14,10 @@ bool hasPython();
 /// where the thread has any.
 std::uint64_t takeStack();
 
-/// For a call that has just held its thread this long. Returns 0 unless such calls have added up to far more than a
-/// stack costs, so a line gets stacks in step with the time that it holds the thread.
+/// Takes a stack for a call that has just blocked for `held`. Returns 0 until such calls add up to far more than a
+/// stack costs, so a source line gets stacks in proportion to the time for which it blocks.
 std::uint64_t stackIfSlow(Nanos held);
-/// For a call that is about to hold it this long, while the GPU is not waiting. The next `stackIfSlow` returns it.
+/// Takes the stack before a call blocks for about `expected`, while the GPU is busy. The next `stackIfSlow` returns it.
 void takeStackAhead(Nanos expected);
 
 } // namespace qs::tap

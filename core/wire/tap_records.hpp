@@ -10,10 +10,11 @@ namespace qs {
 // In the watched program's environment.
 inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 inline constexpr const char* kTapRingVariable = "QUEUESCOPE_TAP_RING";
-/// The card's, such as 61. The tap cannot ask, since it starts in the middle of the driver's own start.
+/// The card's compute capability, such as 61. The tap cannot ask, since it starts in the middle of the driver's own
+/// start.
 inline constexpr const char* kTapArchitectureVariable = "QUEUESCOPE_TAP_ARCHITECTURE";
 
-/// A process may greet again, with a refusal that came late.
+/// Sent when the tap starts, and again if CUPTI refuses later.
 struct TapHello {
     enum class Status : std::uint32_t { Watching, NoCupti, CuptiTooOld, AnotherProfiler, Refused, CuptiUnloadable };
 
@@ -97,22 +98,25 @@ struct TapEnter {
     static constexpr RecordType kType = RecordType::TapEnter;
     std::uint64_t key = 0;
     Nanos time{};
-    std::uint64_t name = 0;    ///< A hash.
-    std::uint64_t subject = 0; ///< An event's handle. For work, what makes it the same work: a kernel's hash.
-    std::uint64_t amount = 0;  ///< A launch's blocks, a poll's queries or a new stream's flags.
+    std::uint64_t name = 0; ///< A hash.
+    std::uint64_t work = 0; ///< A hash that is the same each time this work is queued. For a kernel, that of its name.
+    std::uint64_t blocks = 0; ///< Of a launch.
     std::uint64_t stream = 0;
     std::uint64_t stack = 0; ///< A hash, or 0.
     std::uint32_t context = 0;
     std::uint32_t thread = 0;
     TapCall call = TapCall::Launch;
-    std::uint32_t part = 0; ///< Of a split launch, from 1.
-    LaunchShape shape{};    ///< Of a launch, as far as its call tells.
+    std::uint32_t part = 0;    ///< Of a split launch, from 1.
+    LaunchShape shape{};       ///< Of a launch, as far as its call tells.
+    std::uint64_t event = 0;   ///< The handle of the event that it records, waits for or queries.
+    std::uint32_t queries = 0; ///< In a polling loop.
+    std::uint32_t newStreamFlags = 0;
 };
 
 struct TapReturn {
     static constexpr RecordType kType = RecordType::TapReturn;
-    /// The result of a poll that was given up or goes on, of a wait that never returned, and of a call that only
-    /// added to a graph.
+    /// CUDA_ERROR_NOT_READY. It is also given to a polling loop that was abandoned or goes on, to a wait that never
+    /// returned, and to a call that was captured into a graph.
     static constexpr std::uint64_t kNotReady = 600;
     std::uint64_t key = 0;
     Nanos time{};
@@ -174,7 +178,7 @@ struct TapPart {
 struct TapLeftWhole {
     static constexpr RecordType kType = RecordType::TapLeftWhole;
     std::uint64_t name = 0; ///< A hash.
-    std::uint64_t what = 0; ///< A hash, or 0.
+    std::uint64_t what = 0; ///< The hash of the obstacle's detail, such as a function's name, or 0.
     std::uint64_t obstacle = 0;
 };
 
@@ -182,7 +186,7 @@ struct TapLeftWhole {
 struct TapForecast {
     static constexpr RecordType kType = RecordType::TapForecast;
     std::uint64_t name = 0; ///< A hash.
-    std::uint64_t what = 0; ///< A hash, or 0.
+    std::uint64_t what = 0; ///< The hash of the obstacle's detail, such as a function's name, or 0.
     std::uint32_t obstacle = 0;
     std::uint32_t hasObstacle = 0;
 };
@@ -190,13 +194,13 @@ struct TapForecast {
 struct TapPulse {
     static constexpr RecordType kType = RecordType::TapPulse;
     Nanos time{};
-    /// The work of every call that had returned by then has been written, unless it or work before it takes long.
+    /// Calls that returned before this time have had their work written, except for long work and the work behind it.
     Nanos reported{};
     Nanos processCpu = -1ns; ///< Negative if it cannot be measured.
     std::uint32_t process = 0;
-    std::uint32_t dropped = 0; ///< Records that CUPTI has lost since the last pulse.
-    Nanos whole{};             ///< As `reported`, with no exception.
-    std::uint64_t wholeBeforeSerial = 0;
+    std::uint32_t dropped = 0;           ///< Records that CUPTI has lost since the last pulse.
+    Nanos whole{};                       ///< The same time, but with no work missing.
+    std::uint64_t wholeBeforeSerial = 0; ///< All work with a lower TapWork::serial has been written.
 };
 
 } // namespace qs

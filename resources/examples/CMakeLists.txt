@@ -1,6 +1,6 @@
 # The example kernels as PTX beside their descriptions, in the build folder and when installed.
 set(examples_dir ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples)
-foreach(name nearest.cu nearest.json rows.cu rows.json plan.json paced_fractal.cu ship_tap.hpp ships_tap.cu)
+foreach(name nearest.cu nearest.json rows.cu rows.json plan.json paced_fractal.cu ship_tap.hpp ships_tap.cu slow_render.cu)
     configure_file(${name} ${examples_dir}/${name} COPYONLY)
 endforeach()
 foreach(name nearest rows)

@@ -53,8 +53,9 @@ Finished runOnFiles(const QString& program, QStringList arguments, const std::se
 } // namespace
 
 TEST(CureCode, InCudaCompilesAsItStands) {
-    const Finished compiled = runOnFiles(QS_NVCC, {"-ptx", "-arch=sm_75", "-std=c++17", "-I" QS_PACER_HEADERS},
-                                         everyCureIn({Framework::Cuda}, {KernelLanguage::CudaCpp}), ".cu");
+    const Finished compiled =
+        runOnFiles(QS_NVCC, {"-ptx", "-arch=sm_75", "-std=c++17", "-I" QS_SOURCE_DIR "/core/pacer/include"},
+                   everyCureIn({Framework::Cuda}, {KernelLanguage::CudaCpp}), ".cu");
     EXPECT_EQ(compiled.exitCode, 0) << compiled.err;
 }
 

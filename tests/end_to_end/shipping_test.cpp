@@ -43,6 +43,9 @@ TEST_F(ShippedTap, SaysItsSettingsAndWhatItSplitInACallAndInAFile) {
     EXPECT_EQ(status.json()["settings"]["share_pct"].toInt(), 80);
     EXPECT_EQ(status.json()["split"][0]["kernel"].toString(), "paint");
     EXPECT_EQ(readFile(scratch("état.json")), status.out);
+    QFile::link(scratch("nowhere"), scratch("link"));
+    statusWith({"QUEUESCOPE_STATUS_FILE=link"});
+    EXPECT_TRUE(QFileInfo(scratch("link")).isSymLink());
 }
 
 TEST_F(ShippedTap, AMissingOrWrongFileMeansTheDefaults) {
@@ -60,6 +63,7 @@ TEST_F(ShippedTap, SaysWhatItLeftWholeAndWhenItCannotSteer) {
     EXPECT_THAT(
         statusWith({"STAND_IN_DRIVER=refuses-copies"}).json()["left_whole"][0]["reason"].toString().toStdString(),
         HasSubstr("refuses its PTX"));
+    EXPECT_EQ(statusWith({"STAND_IN_CUPTI=ignores-changes"}).text("state"), "inactive");
     const Finished refused = statusWith({"STAND_IN_CUPTI=refuses-late"});
     EXPECT_EQ(refused.text("state"), "inactive");
     EXPECT_THAT(refused.text("problem"), HasSubstr("CUPTI refused"));

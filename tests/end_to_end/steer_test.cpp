@@ -365,4 +365,8 @@ TEST_F(Steered, AShareIsNeverExceededAndItsRestsAreNoFinding) {
     EXPECT_THAT(cli("steer --share 0.5 --save a.json").err, HasSubstr("such as 50%"));
 }
 
+TEST_F(Steered, AShareDoesNotStarveAKernelThatWaitsForTheProgram) {
+    EXPECT_EQ(exitCodeOfProgram(steered("--chunk off --share 5%", "handshake 100")), 0);
+}
+
 } // namespace qs::test

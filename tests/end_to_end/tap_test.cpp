@@ -230,7 +230,8 @@ TEST_F(Tapped, CuptiIsChosenByTheDriverAndByWhatIsLoaded) {
     EXPECT_EQ(chosen("STAND_IN_CUDA_VERSION=12080"), twelve);
     EXPECT_EQ(chosen("STAND_IN_CUDA_VERSION=13000 QUEUESCOPE_TAP_ARCHITECTURE=61"), twelve);
     EXPECT_EQ(chosen("-u QUEUESCOPE_TAP_ARCHITECTURE STAND_IN_CUDA_VERSION=13000 STAND_IN_CARDS=61"), twelve);
-    EXPECT_EQ(chosen("STAND_IN_CUDA_VERSION=13000 STAND_IN_CARDS=8661"), twelve) << "one of two cards";
+    EXPECT_NE(chosen("-u QUEUESCOPE_TAP_ARCHITECTURE STAND_IN_CUDA_VERSION=13000 STAND_IN_CARDS=8661"), twelve)
+        << "one of two cards";
     EXPECT_EQ(chosen("STAND_IN_CUDA_VERSION=13000 LD_PRELOAD=libcudart.so.12"), twelve);
 }
 

@@ -80,10 +80,13 @@ TEST_F(WatchAnswers, AChildThatOutlastsTheWaitIsNamed) {
 }
 
 TEST_F(WatchAnswers, AChildThatLostTheTapIsNamed) {
-    const Finished run = cli(
-        R"(watch --json --limit 2s -- sh -c "./faults overlap; env -u CUDA_INJECTION64_PATH ./steered render 6000 >/dev/null")");
-    EXPECT_THAT(run.text("verdict_text"),
-                AllOf(HasSubstr("Cannot tell"), HasSubstr("steered used CUDA and could not be watched")));
+    for (const char* child :
+         {"env -u CUDA_INJECTION64_PATH ./steered render 4000", "CUDA_INJECTION64_PATH= ./steered render 4000",
+          "env -i LD_LIBRARY_PATH=$LD_LIBRARY_PATH ./steered render 4000 &"})
+        EXPECT_THAT(cli(std::string("watch --json --limit 2s -- sh -c \"./faults overlap; ") + child + "\"")
+                        .text("verdict_text"),
+                    AllOf(HasSubstr("Cannot tell"), HasSubstr("steered used CUDA and could not be watched")))
+            << child;
 }
 
 TEST_F(WatchAnswers, FilesAreWrittenThoughNobodyReadsTheReport) {
@@ -124,6 +127,10 @@ TEST_F(WatchAnswers, WhatIsForecastOfALongKernelIsWhatSteeringThenDoes) {
         ASSERT_TRUE(outcome.isObject()) << program;
         EXPECT_EQ(forecast["left_whole"], outcome["left_whole"]) << program;
     }
+    EXPECT_THAT(
+        unwrapped(cli("watch --slower 10 -- " + besideTests("queuescope-engine").toStdString() + " self-test 0").err),
+        HasSubstr("Steering should split it"))
+        << "a module, and no library";
     EXPECT_THAT(unwrapped(cli("watch -- ./steered render 600").err), HasSubstr("Steering should split it"));
 }
 

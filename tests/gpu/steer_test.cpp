@@ -44,6 +44,21 @@ TEST_F(SteeringOnGpu, EndsEachWaitThatCouldHang) {
         EXPECT_EQ(exitCodeOfProgram(steer("--limit 2s", "steered", name)), 0) << name;
 }
 
+TEST_F(SteeringOnGpu, KeepsAShareOfTheGpusTime) {
+    for (const int percent : {25, 50})
+        for (const char* program : {"render 2000", "ping 1000", "flood 20000"})
+            EXPECT_NEAR(steer("--share " + std::to_string(percent) + "%", "steered", program)
+                            .segment()["gpu_busy_pct"]
+                            .toDouble(),
+                        percent, 3)
+                << program;
+}
+
+TEST_F(SteeringOnGpu, PassesTheSelfTest) {
+    const Finished run = cli("selftest");
+    EXPECT_EQ(run.exitCode, 0) << run.out;
+}
+
 TEST_F(SteeringOnGpu, CuresBurntCores) {
     const std::vector<std::string> burns{"spinning-wait", "hidden-wait", "polling", "queue-full"};
     for (const char* name :

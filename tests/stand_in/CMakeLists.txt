@@ -51,3 +51,13 @@ add_executable(stand-in-shipping WIN32 stand_in_shipping.cpp)
 target_include_directories(stand-in-shipping SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/core/tap/include)
 target_link_libraries(stand-in-shipping PRIVATE qs_options qs_cuda_headers stand-in-runtime ${CMAKE_DL_LIBS})
 add_dependencies(stand-in-shipping steered-fatbin)
+
+# The walkthrough's program.
+if(NOT WIN32)
+    set(source ${PROJECT_SOURCE_DIR}/resources/examples/slow_render.cu)
+    add_custom_command(OUTPUT slow_render.o DEPENDS ${source} VERBATIM
+        COMMAND ${QUEUESCOPE_NVCC} -arch=compute_75 -Werror=all-warnings -c -g -Xcompiler=-fPIC ${source} -o slow_render.o)
+    add_executable(stand-in-slow-render slow_render.o)
+    set_target_properties(stand-in-slow-render PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(stand-in-slow-render PRIVATE stand-in-runtime)
+endif()

@@ -33,7 +33,7 @@ std::uint64_t ScriptedProgram::call(TapEnter enter, Nanos length, std::uint64_t 
 }
 
 void ScriptedProgram::queue(TapCall kind, std::uint64_t stream, Nanos time, TapWork work) {
-    work.key = call({.subject = work.name, .amount = work.size, .stream = stream, .call = kind}, 5us);
+    work.key = call({.work = work.name, .blocks = work.size, .stream = stream, .call = kind}, 5us);
     run(stream, time, work);
 }
 
@@ -48,7 +48,7 @@ void ScriptedProgram::launchGraph(std::uint64_t stream, int kernels, Nanos time,
 
 void ScriptedProgram::waitOnOtherThread(std::uint64_t event) {
     const Nanos before = now_;
-    call({.subject = event, .thread = 1, .call = TapCall::EventWait},
+    call({.thread = 1, .call = TapCall::EventWait, .event = event},
          std::max<Nanos>(eventEnds_[event] - now_, 0ns) + 8us);
     now_ = before;
 }
@@ -85,17 +85,17 @@ void ScriptedProgram::hostFunction(std::uint64_t stream, Nanos time) {
 }
 
 void ScriptedProgram::record(std::uint64_t event, std::uint64_t stream) {
-    call({.subject = event, .stream = stream, .call = TapCall::RecordEvent}, 0us);
+    call({.stream = stream, .call = TapCall::RecordEvent, .event = event}, 0us);
     eventEnds_[event] = streamEnds_[stream];
 }
 
 void ScriptedProgram::awaitEvent(std::uint64_t stream, std::uint64_t event) {
-    call({.subject = event, .stream = stream, .call = TapCall::AwaitEvent}, 0us);
+    call({.stream = stream, .call = TapCall::AwaitEvent, .event = event}, 0us);
     streamEnds_[stream] = std::max(streamEnds_[stream], eventEnds_[event]);
 }
 
 void ScriptedProgram::waitUntil(TapCall kind, std::uint64_t stream, std::uint64_t event, Nanos end) {
-    call({.subject = event, .stream = stream, .call = kind}, std::max<Nanos>(end - now_, 0ns) + 8us);
+    call({.stream = stream, .call = kind, .event = event}, std::max<Nanos>(end - now_, 0ns) + 8us);
 }
 
 Run ScriptedProgram::watched(double slower, Framework framework) const {

@@ -32,8 +32,8 @@ public:
     /// Another thread waits for the event, while this one goes on.
     void waitOnOtherThread(std::uint64_t event);
     /// A run of queries that ends with the stream ready.
-    void poll(std::uint64_t stream, std::uint64_t queries, Nanos time) {
-        call({.amount = queries, .stream = stream, .call = TapCall::StreamPoll}, time);
+    void poll(std::uint64_t stream, std::uint32_t queries, Nanos time) {
+        call({.stream = stream, .call = TapCall::StreamPoll, .queries = queries}, time);
     }
     /// A graph of a memset and then kernels, with gaps between them.
     void launchGraph(std::uint64_t stream, int kernels, Nanos time, Nanos gap = 0ns);

@@ -51,8 +51,14 @@ Capture readCapture(const std::string& path, Nanos end) {
         auto& [type, payload] = capture.emplace_back(static_cast<RecordType>(header[0]), file.substr(at, header[1]));
         at += payload.size();
         // A capture from a real GPU may lack the members at a record's end.
+        const bool sharesMembers = type == RecordType::TapEnter && payload.size() < sizeof(TapEnter);
         if (type == RecordType::TapEnter || type == RecordType::TapWork)
             payload.resize(type == RecordType::TapEnter ? sizeof(TapEnter) : sizeof(TapWork));
+        if (sharesMembers)
+            edit<TapEnter>(payload, [](TapEnter& enter) {
+                enter.event = enter.work;
+                enter.queries = enter.newStreamFlags = static_cast<std::uint32_t>(enter.blocks);
+            });
     }
     Nanos last{};
     forEachTime(capture, [&](Nanos& time) { last = std::max(last, time); });

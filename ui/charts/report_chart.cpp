@@ -40,7 +40,7 @@ double plotted(double value, Unit unit) {
 QColor seriesColour(qsizetype index) {
     const Theme& colours = theme();
     const std::array all{colours.gpu,   colours.launch,           colours.cpu,
-                         colours.queue, colours.danger,           colours.safe,
+                         colours.queue, QColor(0x8a, 0x5a, 0x44), QColor(0x3f, 0xb8, 0xd4),
                          colours.clock, QColor(0xd9, 0x6a, 0xa7), QColor(0xb5, 0xa6, 0x42)};
     return all.at(static_cast<std::size_t>(index) % all.size());
 }
@@ -75,9 +75,7 @@ QAbstractAxis* addLine(QChart& chart, const Report& report, std::size_t column) 
         const QPointF point(plotted(*row.micros, Unit::Micros),
                             plotted(row.cells[column].value->median, report.columns[column].unit));
         line->append(point);
-        if ((report.advice && row.cells.back().value &&
-             row.cells.back().value->median == static_cast<double>(report.advice->items)) ||
-            (report.programAdvice && row.micros == toMicros(report.programAdvice->steering.chunk.value_or(0ns))))
+        if (report.hasAdvisedChunk(row))
             advised->append(point);
         shortest = std::min(shortest, *row.micros);
         longest = std::max(longest, *row.micros);
@@ -99,8 +97,7 @@ QStringList labelsOfJudged(const Report& report) {
     QStringList labels;
     for (const ReportRow& row : report.rows) {
         // A run's settings have numbers of their own.
-        const QString number =
-            row.label.starts_with('#') ? toQt(row.label).section(' ', 0, 0) : QString::number(labels.size() + 1);
+        const QString number = row.segment ? "#" + QString::number(*row.segment) : QString::number(labels.size() + 1);
         labels << (report.rows.size() > kMostNamed || labels.contains(barLabel(row.label)) ? number
                                                                                            : barLabel(row.label));
     }

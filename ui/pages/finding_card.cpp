@@ -11,14 +11,12 @@
 namespace qs::ui {
 namespace {
 
-constexpr int kSourceColumns = 52;
-
-QString markedUp(const SourceLines& source, int marked) {
+QString markedUp(const SourceLines& source, int marked, int columns) {
     QStringList rows;
     for (const QString& line : source.lines) {
         const int number = source.firstLine + static_cast<int>(rows.size());
         QString row = QString("%1 %2").arg(number, 4).arg(line);
-        row = (row.size() > kSourceColumns ? row.left(kSourceColumns - 1) + "…" : row).toHtmlEscaped();
+        row = (row.size() > columns ? row.left(columns - 1) + "…" : row).toHtmlEscaped();
         rows << (number == marked ? "<b>" + row + "</b>" : row);
     }
     return "<pre>" + rows.join('\n') + "</pre>";
@@ -78,11 +76,23 @@ void FindingCard::present(Finding finding, const std::optional<SourceLines>& sou
     cure_->setText("Cure: " + toQt(finding_.cure));
     cure_->setVisible(!finding_.cure.empty());
     showFix_->setVisible(!finding_.fix.empty());
-    source_->setText(source ? markedUp(*source, line) : "");
+    lines_ = source;
+    line_ = line;
+    fitSource();
     source_->setToolTip(
         source ? tooltip((QDir::toNativeSeparators(source->path) + "\n\n" + source->lines.join('\n')).toStdString())
                : "");
     source_->setVisible(source.has_value());
+}
+
+/// By the window's width, since the card's own would grow with the text.
+void FindingCard::fitSource() {
+    constexpr int kPixelsForEachColumn = 24;
+    source_->setText(lines_ ? markedUp(*lines_, line_, window()->width() / kPixelsForEachColumn) : "");
+}
+
+void FindingCard::resizeEvent(QResizeEvent* /*event*/) {
+    fitSource();
 }
 
 void FindingCard::mousePressEvent(QMouseEvent* /*event*/) {

@@ -22,10 +22,15 @@ public:
 
 protected:
     void mousePressEvent(QMouseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void fitSource();
+
     std::function<void(Span)> jumpTo_;
     Finding finding_;
+    std::optional<SourceLines> lines_;
+    int line_ = 0;
     QLabel* heading_;
     QLabel* cause_;
     QLabel* cure_;

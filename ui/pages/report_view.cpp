@@ -127,7 +127,7 @@ void ReportView::showReport(Report report) {
     introduction_->hide();
     // A comparison's charts number its rows, and colour them by verdict.
     const bool judged = !report.rows.empty() && report.rows.front().verdict;
-    table_->verticalHeader()->setVisible(judged && !report.rows.front().label.starts_with('#'));
+    table_->verticalHeader()->setVisible(judged && !report.rows.front().segment);
     for (int row = 0; judged && row < table_->rowCount(); ++row)
         table_->item(row, 1)->setData(
             Qt::DecorationRole, theme().*Banner::colourOf(*report.rows[row].verdict, report.rows[row].withCaveat));

@@ -11,10 +11,10 @@ class BacklogTracker {
 public:
     explicit BacklogTracker(const SegmentPlan& plan);
 
-    /// In a live run it grows, as the earlier segments' launches end.
+    /// Counts the work left over from earlier segments. In a live run `soFar` grows as their launches end.
     void inherit(const Inherited& soFar);
 
-    /// Launches come in order. `end` is empty for one that never finished. Returns the pile with this one.
+    /// Adds the next launch, and returns the unfinished GPU time including it. `end` is empty if it never finished.
     Nanos add(const Launch& launch, Nanos gpuTime, std::optional<Nanos> end, std::uint64_t deepestQueue, Peak& peak);
 
 private:
@@ -27,7 +27,7 @@ private:
     Nanos inherited_{};
     Nanos total_{};
     Nanos longest_{};
-    TimeQueue ownWaits_; ///< When each returned, and the total up to the launch that it awaited.
+    TimeQueue ownWaits_; ///< When each wait returned, and the total GPU time up to the launch that it awaited.
     Nanos covered_{};
     Nanos totalAtGuardWait_{};
     Nanos waitedOut_{};

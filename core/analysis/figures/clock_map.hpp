@@ -18,7 +18,7 @@ public:
     [[nodiscard]] std::optional<Nanos> error() const;
 
 private:
-    /// kTimeHorizon if it cannot be placed. An optional here would cost a tenth of the recorder's speed.
+    /// The host time, or kTimeHorizon if there is none. An optional here would cost a tenth of the recorder's speed.
     [[nodiscard]] Nanos place(Nanos device) const;
     /// Whether the fixes are far enough apart to tell how the clocks drift.
     [[nodiscard]] bool knowsDrift() const;

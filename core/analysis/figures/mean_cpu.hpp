@@ -7,18 +7,18 @@
 
 namespace qs {
 
-/// Over some stretches of time.
+/// The mean CPU use over some spans of time, from the sampling windows of the CPU counter.
 class MeanCpu {
 public:
-    /// By the windows that lie inside it. One that crosses an end also holds CPU time from outside, such as that of a
-    /// start-up on many cores. So it counts only if it and the span are mostly the same stretch.
+    /// Adds the windows that lie inside the span. A window that crosses an end also holds CPU time from outside, such
+    /// as that of a start-up on many cores, so it counts only if it mostly coincides with the span.
     MeanCpu& add(const std::vector<Counter>& windows, Span span) {
         return addIf(windows, span, [&](Nanos shared, Nanos window) {
             return shared == window || 2 * shared > std::max(window, span.length());
         });
     }
 
-    /// By every window that it touches, for a stretch that may be shorter than one.
+    /// Adds every window that overlaps the span. This suits a span that may be shorter than one window.
     void addOverlapping(const std::vector<Counter>& windows, Span span) {
         addIf(windows, span, [](Nanos, Nanos) { return true; });
     }

@@ -20,7 +20,7 @@ private:
     double count_ = 0, meanX_ = 0, meanY_ = 0, xx_ = 0, xy_ = 0, yy_ = 0, firstX_ = 0, lastX_ = 0;
 };
 
-/// Each quarter of the costs must lie above the one before. A step does not count, as it may be another job.
+/// Finds a rise in which each quarter of the costs is above the last. A single step may be another job, and is ignored.
 class GradualRise {
 public:
     void add(double cost);

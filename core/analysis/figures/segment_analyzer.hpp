@@ -12,7 +12,7 @@
 
 namespace qs {
 
-/// Stored figures carry this. Raise it with any change to how they are worked out, and older files get them afresh.
+/// Stored with the figures. Raise it whenever their calculation changes, so that older files are analysed again.
 inline constexpr std::uint32_t kAnalysisVersion = 4;
 
 class ProgramTracker;
@@ -63,11 +63,11 @@ public:
 
     void started(Nanos deviceStart, Span call);
     void ended(const std::optional<Nanos>& deviceEnd, Span call);
-    /// In order, once all that ended before its call returned has been reported.
+    /// Call for each launch in order, after reporting every kernel that ended before its launch call returned.
     std::uint64_t submitted(const Launch& launch);
-    /// In order, once nothing more will be learnt of it.
+    /// Call for each launch in order, once its data is final.
     TimedLaunch settled(const Launch& launch);
-    /// Then the same for each operation, of whatever kind.
+    /// Call next for each operation of any kind, in order, once its data is final.
     void settled(const EventBlock& block, std::size_t operation) {
         if (program_)
             addToProgram(block, operation);
@@ -86,7 +86,7 @@ private:
     void noteCall(const Launch& launch, std::uint64_t depth);
     void noteThroughput(const TimedLaunch& launch);
     void noteWaits(const Launch& launch);
-    /// Stands in for a launch that did not run to its end.
+    /// The GPU time to assume for a launch that did not run to its end.
     [[nodiscard]] Nanos typicalTime() const;
 
     const Segment& segment_;
@@ -95,7 +95,7 @@ private:
     Span atWork_;
     ClockMap clocks_;
     DepthTracker depth_;
-    // Either these two, for launches that follow the settings, or the third.
+    // A workload's segment uses activity_ and backlog_. A program's segment uses program_.
     std::optional<ActivityTracker> activity_;
     std::optional<BacklogTracker> backlog_;
     std::unique_ptr<ProgramTracker> program_;

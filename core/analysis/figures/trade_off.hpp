@@ -18,14 +18,14 @@ struct TradeOffPoint {
     bool onCurve = false; ///< It differs from the segment in view only in its chunk.
 };
 
-/// Each setting once, by its longest try, in rising size. Only those of the same work as the segment in view, and none
-/// where a program chose its own launches.
+/// One point for each setting, from its longest segment, in rising chunk size. Only segments of the same work as
+/// segment `inView` count, and none in which a program chose its own launches.
 std::vector<TradeOffPoint> tradeOffOf(const Run& run, std::size_t inView);
 
 /// Empty where the settings name no time.
 std::optional<Nanos> askedChunk(const Settings& settings);
 
-/// A slider that only passes through a setting gives it too little time for them.
+/// Whether the segment ran long enough to give steady rates. One that a slider only passed through did not.
 bool hasSteadyRates(const Segment& segment);
 
 } // namespace qs

@@ -10,13 +10,13 @@ namespace qs {
 namespace {
 
 std::string waitFor(const Advice& advice, const std::string& event) {
-    if (advice.sync == "poll")
+    if (advice.sync == SyncKind::Poll)
         return fmt::format("while (cudaEventQuery({}) == cudaErrorNotReady)\n            "
                            "std::this_thread::sleep_for(std::chrono::milliseconds(1));",
                            event);
-    if (advice.sync == "callback")
+    if (advice.sync == SyncKind::Callback)
         return "groupsDone.acquire();";
-    if (advice.sync == "predictive")
+    if (advice.sync == SyncKind::Predictive)
         return fmt::format(
             "{{\n        std::this_thread::sleep_for(std::chrono::microseconds({})); // Most of a group's time on the "
             "GPU that was measured.\n"
@@ -36,7 +36,7 @@ std::string inComment(std::string text) {
 }
 
 std::string waitingOf(const Advice& advice) {
-    return fmt::format("waiting by \"{}\" after every {}{}", advice.sync,
+    return fmt::format("waiting by \"{}\" after every {}{}", nameOf(advice.sync),
                        advice.syncEvery == 1 ? "launch" : fmt::format("{} launches", advice.syncEvery),
                        advice.ahead > 0 ? ", keeping the next group queued" : "");
 }
@@ -67,14 +67,15 @@ std::vector<std::string> adviceNotes(const Advice& advice) {
 }
 
 std::string adviceCode(const Advice& advice) {
-    const bool callback = advice.sync == "callback";
-    const bool sleeps = advice.sync == "event" || advice.sync == "blocking";
+    const bool callback = advice.sync == SyncKind::Callback;
+    const bool sleeps = advice.sync == SyncKind::Event || advice.sync == SyncKind::Blocking;
     std::string code = fmt::format("// {} a launch: {} on the GPU that was measured{}.\n// No one size suits every "
                                    "GPU; queuescope::runPaced finds it at run time.\n",
                                    inComment(formatItems(advice.items, advice.itemName)), formatDuration(advice.chunk),
                                    advice.builtIn ? ", for a built-in workload" : "");
-    if (advice.sync == "spin" || advice.sync == "yield")
-        code += fmt::format("cudaSetDeviceFlags(cudaDeviceSchedule{});\n", advice.sync == "spin" ? "Spin" : "Yield");
+    if (advice.sync == SyncKind::Spin || advice.sync == SyncKind::Yield)
+        code += fmt::format("cudaSetDeviceFlags(cudaDeviceSchedule{});\n",
+                            advice.sync == SyncKind::Spin ? "Spin" : "Yield");
     code += fmt::format("constexpr uint64_t chunk = {};\nconstexpr int launchesPerGroup = {}, groupsAhead = {};\n",
                         advice.items, advice.syncEvery, advice.ahead);
     code += callback ? "static std::counting_semaphore<> groupsDone(0);\n"
@@ -87,7 +88,7 @@ std::string adviceCode(const Advice& advice) {
                         "    {}\n    if (group >= groupsAhead){}{}\n}}\ncudaDeviceSynchronize();\n",
                         callback ? "cudaLaunchHostFunc(0, [](void*) { groupsDone.release(); }, nullptr);"
                                  : "cudaEventRecord(done[group % (groupsAhead + 1)]);",
-                        advice.sync == "predictive" ? " " : "\n        ",
+                        advice.sync == SyncKind::Predictive ? " " : "\n        ",
                         waitFor(advice, "done[(group - groupsAhead) % (groupsAhead + 1)]"));
     return code;
 }
@@ -100,7 +101,7 @@ std::string adviceCode(const Report& report) {
 
 Settings applied(const Advice& advice, Settings settings) {
     settings.chunk = advice.items;
-    settings.sync = advice.sync;
+    settings.sync = nameOf(advice.sync);
     settings.syncEvery = advice.syncEvery;
     settings.ahead = advice.ahead;
     return settings;

@@ -14,10 +14,10 @@ std::string adviceCode(const Advice& advice);
 /// `settings` with the advised chunk and waiting.
 Settings applied(const Advice& advice, Settings settings);
 
-/// A name from a file must not end the comment that it stands in.
+/// Makes text safe for a comment in generated code, so that a name from a file cannot end that comment.
 std::string inComment(std::string text);
 
-/// The code of whichever advice it has, or nothing.
+/// The code for the report's advice, whether for a workload or a program. Empty if the report has none.
 std::string adviceCode(const Report& report);
 
 } // namespace qs

@@ -9,7 +9,7 @@ namespace qs::cures {
 struct Code {
     const char* cuda = nullptr;
     const char* python = nullptr; ///< With CuPy, where it needs a library.
-    const char* torch = nullptr;  ///< These two only where they differ from that.
+    const char* torch = nullptr;  ///< `torch` and `jax` are set only where they differ from `python`.
     const char* jax = nullptr;
 
     [[nodiscard]] const char* in(Framework framework) const;

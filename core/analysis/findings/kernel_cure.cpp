@@ -118,6 +118,11 @@ KernelCure cureOfLongKernel(const Run& run, const Segment& segment, const Kernel
     KernelAdvice advice{.kernel = launch.label,
                         .blocks = launch.blocksWithinTarget(launch.wave),
                         .language = languageOf(run, kernel.kernel)};
+    // One wave at a time is still far less work than rewriting a loop.
+    if (advice.blocks == 0 &&
+        launch.timeOfOneIn(launch.waves()) <= Steering::longestChunk(segment.plan.watchdog.orWindows()) &&
+        launch.waves() > 1)
+        advice.blocks = launch.wave;
     if (advice.blocks > 0) {
         advice.time = scaled(launch.timeOfOneIn(launch.waves()),
                              static_cast<double>(advice.blocks) / static_cast<double>(launch.wave));
@@ -127,10 +132,11 @@ KernelCure cureOfLongKernel(const Run& run, const Segment& segment, const Kernel
     }
     advice.loopParts = launch.partsByTime();
     advice.time = launch.timeOfOneIn(advice.loopParts);
-    return {fmt::format("Each thread runs for about {}, so fewer blocks would not help. Split its outer loop: give "
-                        "each of {} launches a range of the turns, or of the items if the loop strides over the grid.",
-                        formatDuration(launch.timeOfOneIn(launch.waves())), formatCount(advice.loopParts)),
-            splitCode(advice)};
+    return {
+        fmt::format("Each thread runs for about {}, so fewer blocks would not help. Split its outer loop: give "
+                    "each of {} launches a range of its iterations, or of the items if the loop strides over the grid.",
+                    formatDuration(launch.timeOfOneIn(launch.waves())), formatCount(advice.loopParts)),
+        splitCode(advice)};
 }
 
 } // namespace qs

@@ -17,7 +17,7 @@ KernelCure cureOfLongKernel(const Run& run, const Segment& segment, const Kernel
 
 KernelLanguage languageOf(const Run& run, std::uint32_t kernel);
 
-/// By how the kernels of NVIDIA's libraries and of the frameworks are named.
+/// Whether the kernel belongs to one of NVIDIA's libraries or to a framework, judging by its name.
 bool isLibrarys(const Run& run, std::uint32_t kernel);
 
 } // namespace qs

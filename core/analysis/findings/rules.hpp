@@ -33,7 +33,7 @@ struct Evidence {
     [[nodiscard]] Site siteOfCostliest(std::initializer_list<CallRole> roles) const {
         return costliest(roles) != nullptr ? costliest(roles)->site : Site{};
     }
-    /// That of the kernel which is launched most often.
+    /// The site of the kernel that is launched most often.
     [[nodiscard]] Site siteOfMostLaunched() const {
         const auto launches = [](const KernelFigures& kernel) { return kernel.time.count; };
         return figures.kernels.empty() ? Site{} : std::ranges::max_element(figures.kernels, {}, launches)->longestAt;

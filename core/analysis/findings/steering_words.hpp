@@ -5,7 +5,7 @@
 
 namespace qs {
 
-/// Null if steering has said nothing of it.
+/// The kernel's entry in the run's SteeringLog, or null.
 const SteeredKernel* steeredKernel(const Run& run, std::uint32_t kernel);
 
 /// Whether it was split, and none of its launches or parts was far over the chunk.

@@ -10,7 +10,7 @@ namespace qs {
 /// The union of stretches of time, which may come in any order, and are quick to add in nearly rising order.
 class BusyTime {
 public:
-    /// Returns how much of it no earlier one covered.
+    /// Adds a span, and returns how much of it was not covered already.
     Nanos add(Span span) {
         const auto first = spans_.empty() || spans_.back().end < span.begin
                                ? spans_.end()
@@ -32,13 +32,13 @@ public:
         return fresh;
     }
 
-    /// Nothing that is added later will begin before this.
+    /// Drops the spans that end before this time. No span that is added later may begin before it.
     void forget(Nanos before) {
         for (; !spans_.empty() && spans_.front().end < before; spans_.pop_front())
             total_ -= spans_.front().length();
     }
 
-    /// How much of it lies after a time, once all before that time has been forgotten.
+    /// The busy time that lies after `time`. Call forget(time) first.
     [[nodiscard]] Nanos after(Nanos time) const {
         Nanos passed{};
         for (auto span = spans_.begin(); span != spans_.end() && span->begin < time; ++span)
@@ -46,7 +46,7 @@ public:
         return total_ - passed;
     }
 
-    /// In order, and apart.
+    /// The merged spans, which are in order and do not overlap.
     [[nodiscard]] const std::deque<Span>& spans() const { return spans_; }
 
 private:

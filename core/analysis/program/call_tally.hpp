@@ -14,7 +14,7 @@ public:
     /// `held` is the part of the call that counts. `kernel` is the one that it waited for.
     void add(CallRole role, const HostCall& call, Span held, std::uint32_t kernel);
     void noteLaunchFrom(std::uint32_t thread) { launchers_.insert(thread); }
-    /// It launches kernels, or no thread does.
+    /// True if this thread launches kernels, or if no thread does.
     [[nodiscard]] bool setsPace(std::uint32_t thread) const {
         return launchers_.empty() || launchers_.contains(thread);
     }

@@ -15,8 +15,8 @@ public:
     struct Piece {
         Span ran;
         Nanos queued{};
-        Nanos ready{};                      ///< When nothing that is known kept it from starting.
-        std::optional<Site> hostFunction{}; ///< One that it had to wait for.
+        Nanos ready{};                      ///< When all its known dependencies were met.
+        std::optional<Site> hostFunction{}; ///< A host function that this operation had to wait for.
         Site site;
         std::uint64_t items = 0;
         bool isKernel = false;
@@ -41,7 +41,7 @@ public:
         Nanos inKernels{};
         std::uint64_t done = 0;
         double items = 0;
-        bool repeats = false; ///< The work that begins it has begun another.
+        bool repeats = false; ///< An earlier burst began with the same kernel and call stack.
 
         void absorb(const Burst& later);
     };

@@ -29,8 +29,9 @@ private:
     /// An operation, as later ones see it.
     struct Known {
         std::uint64_t id = 0;
-        Nanos end = -kTimeHorizon;    ///< kTimeHorizon if it never came. For one without times, the least it can be.
-        std::uint32_t kernel = kNone; ///< Itself, or the last one that it followed.
+        /// kTimeHorizon if the operation never ended. For an untimed one, the earliest possible end.
+        Nanos end = -kTimeHorizon;
+        std::uint32_t kernel = kNone; ///< The operation's own kernel, or the last kernel that it followed.
         SlowerCards::Place place{};
         OperationKind kind = OperationKind::Kernel;
         Site site{};
@@ -55,10 +56,10 @@ private:
     }
     void addCallsBefore(const EventBlock& block, const GpuOperation& operation);
     void addCallWithoutWork(const EventBlock& block, std::uint32_t index);
-    /// Leaves in earlier_ what a call has links to, and the last operation of the stream, if one is given.
+    /// Fills earlier_ with the operations that the call links to, and with `tail`, the stream's last, if given.
     Before gatherEarlier(const EventBlock& block, std::uint32_t call, const Known* tail);
     SlowerCards::Place submit(Span call, std::uint32_t thread, const GpuOperation& operation);
-    /// Returns whether it held its thread until the earlier operations had ended.
+    /// Counts the call, and returns whether it blocked its thread until the earlier operations had ended.
     bool tally(const HostCall& call, const Before& before, bool mayHideWait, std::uint32_t launched = kNone);
     void coverAfter(const HostCall& call, const Known& operation);
     void addToPiles(Span call, std::optional<Span> ran, Nanos standIn, const Known& operation);

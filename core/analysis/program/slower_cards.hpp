@@ -10,10 +10,10 @@ namespace qs {
 
 /// Works out how much a program would leave unfinished on slower cards, under a host that is as fast as before.
 ///
-/// A call's work leaves the pile when a wait covers it, when the card has had time for it, or when the queue would have
-/// been full behind it. At a factor of 1 the pile is therefore never above the measured one, so the answer does not
-/// jump there. A slower card is likely to be smaller too, and is assumed to run fewer kernels side by side: at a factor
-/// of 10, a tenth of the measured overlap is kept.
+/// The pile is the GPU time that is queued and unfinished, on a card that is `factor` times slower. Work leaves it when
+/// the host waits for that work, when the card finishes it, or when a full queue makes the host wait. At a factor of 1
+/// the pile is never above the measured one, so the answer does not jump there. A slower card is assumed to run fewer
+/// kernels side by side: at a factor of 10, a tenth of the measured overlap is kept.
 class SlowerCards {
 public:
     /// One call's work.
@@ -22,19 +22,21 @@ public:
         std::uint32_t stream = 0;
     };
 
-    /// The factors rise.
+    /// The factors must be in ascending order.
     SlowerCards(const std::vector<double>& factors, unsigned queueLaunches);
 
-    /// The host has come this far, and would take no less time for it beside a slower card. Of that time, each card
-    /// first uses what it needs for the work that was covered meanwhile.
+    /// Advances the host's clock. Each card spends the elapsed time first on the work that the host waited for
+    /// meanwhile, and then on its queue.
     void workUntil(Nanos time);
-    /// The host would not have spent this time at all.
+    /// Skips a span that the program by itself would not have spent, such as a hold of steering's.
     void leaveOut(Span span);
     Place submit(std::uint32_t stream);
-    /// These two add to the newest submission.
+    /// These two follow `submit`. `time` is GPU time, `alone` the part of it that overlapped no other work, and `when`
+    /// the time of the call.
     void dependOn(Place later, Place earlier);
     void addWork(Nanos time, Nanos alone, Nanos when, const Site& site);
-    /// It has ended, and so has all that came before it in its stream and all that those depended on.
+    /// Notes that the host has waited for this work, and so for all before it in its stream and all that those depend
+    /// on.
     void cover(Place place);
 
     [[nodiscard]] std::vector<SlowerPile> piles() const;

@@ -13,10 +13,10 @@ Exposure longestLaunchOf(const Segment& segment);
 /// The most work that the settings, as asked, leave unfinished at once.
 Exposure pileOf(const Segment& segment);
 
-/// Whichever of the two this watchdog counts.
+/// pileOf() if this watchdog counts all queued work, and otherwise longestLaunchOf().
 Exposure exposureOf(const Segment& segment, const Watchdog& watchdog);
 
-/// That of a setting by itself, once the work of the one before has ended. No verdict rests on it.
+/// The exposure of a setting by itself, after the previous setting's work has ended. No verdict depends on it.
 Nanos settledExposureOf(const Segment& segment, Nanos exposure);
 
 /// How many times slower a card may be before a program's exposure reaches this line. It errs on the low side.

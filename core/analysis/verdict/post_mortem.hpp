@@ -29,7 +29,7 @@ Cause judgeCause(const CauseEvidence& evidence);
 /// The engine reported an error from the driver, or a wrong output.
 RunEnding endingAfterFailure(const Run& run, const Failure& failure, const std::optional<LaunchInFlight>& inFlight);
 
-/// The engine died or hung without a word. `what` says which.
+/// The engine died or hung without reporting an error. `what` says which.
 RunEnding endingAfterDeath(const Run& run, const std::string& what, std::optional<bool> resetLogged,
                            const std::optional<LaunchInFlight>& inFlight);
 

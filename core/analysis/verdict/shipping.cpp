@@ -37,7 +37,7 @@ std::optional<Advice> provenAdvice(const Run& run, std::size_t index) {
                   .itemName = plan.itemName,
                   .chunk = meanChunkOf(segment),
                   .worstChunk = judgement.work.longestLaunch.expected,
-                  .sync = settings.sync,
+                  .sync = enumNamed<SyncKind>(settings.sync).value_or(SyncKind::Auto),
                   .syncEvery = *settings.syncEvery,
                   .ahead = settings.ahead,
                   .exposure = judgement.exposure.time.expected,

@@ -10,13 +10,13 @@ namespace qs {
 /// Judges one setting by itself.
 Judgement judgeSegment(const Run& run, std::size_t index);
 
-/// The same for a size to ship: where the GPU has no watchdog, by that of Windows.
+/// Judges one setting as a size to ship. Where the GPU has no watchdog, that of Windows is assumed.
 Judgement judgeForShipping(const Run& run, std::size_t index);
 
 /// The one ranking: by verdict, then by caveat, then by how much of the margin is used.
 bool isWorse(const Judgement& first, const Judgement& second);
 
-/// A setting that a slider only passed through says nothing either way.
+/// Whether a slider only passed through this segment's setting. Such a segment is neither safe nor at risk.
 bool wasPassedThrough(const Run& run, std::size_t index);
 
 /// Of the segments from `first` on. Empty if there are none.
@@ -25,7 +25,7 @@ std::optional<std::size_t> worstSegment(const Run& run, std::size_t first = 0);
 /// The judgement of the worst segment.
 Judgement judgeRun(const Run& run);
 
-/// The judgement that a report of Tune or a check rests on. `run` holds its focus, or else is the last.
+/// The judgement behind a report of Tune or a check. `run` is the run of the report's focus, or else the last run.
 Judgement judgeAnswer(const Report& report, const Run& run);
 
 } // namespace qs

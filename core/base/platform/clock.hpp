@@ -30,7 +30,8 @@ private:
     std::intptr_t handle_ = 0;
 };
 
-/// The calling thread's. Where the system counts no cycles it moves in ticks, and only a sum of many readings is right.
+/// The calling thread's CPU time. Where the system counts no cycles it moves in ticks, so only a sum of many readings
+/// is accurate.
 std::optional<Nanos> threadCpuTime();
 
 /// Empty where the system cannot count short wake-ups.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,22 +16,20 @@ public:
         bool lacksTap = false; ///< It has loaded CUDA's driver, and the tap cannot be in it.
     };
 
-    /// Just after the program has started. `tapVariables` are the beginnings of the entries in its environment that the
-    /// tap needs, and the first is in no other program's.
-    ProcessTree(std::int64_t program, std::vector<std::string> tapVariables);
+    /// Call this before the program starts, so that a process whose parent ends can still be told to be the program's.
+    static void adoptOrphans();
+
+    /// Just after the program has started. `tapTexts` are what its environment holds for the tap to work.
+    ProcessTree(std::int64_t program, std::vector<std::string> tapTexts);
     ~ProcessTree();
     ProcessTree(const ProcessTree&) = delete;
     ProcessTree& operator=(const ProcessTree&) = delete;
 
-    /// On Linux, a process that drops those variables is found only if this is called while its parent lives.
     std::vector<Member> running();
 
 private:
-    // Linux
-    std::vector<std::string> tapVariables_;
-    std::map<std::uint32_t, bool> isMember_;
-    // Windows
-    void* job_ = nullptr;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 } // namespace qs

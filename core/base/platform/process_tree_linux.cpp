@@ -1,10 +1,16 @@
 #include "core/base/platform/process_tree.hpp"
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace qs {
 namespace {
@@ -20,6 +26,7 @@ struct ProcessStatus {
     std::string name;
     char state = 'Z';
     std::uint32_t parent = 0;
+    std::uint64_t startedAt = 0; ///< In clock ticks.
 
     explicit ProcessStatus(std::uint32_t id) {
         const std::string line = processFile(id, "stat");
@@ -28,7 +35,13 @@ struct ProcessStatus {
         if (end == std::string::npos)
             return;
         name = line.substr(begin, end - begin);
-        std::istringstream(line.substr(end + 1)) >> state >> parent;
+        constexpr int kFieldsBeforeStart = 17;
+        std::istringstream fields(line.substr(end + 1));
+        fields >> state >> parent;
+        std::string skipped;
+        for (int field = 0; field < kFieldsBeforeStart; ++field)
+            fields >> skipped;
+        fields >> startedAt;
     }
 };
 
@@ -43,33 +56,58 @@ std::set<std::uint32_t> allProcesses() {
 
 } // namespace
 
-ProcessTree::ProcessTree(std::int64_t program, std::vector<std::string> tapVariables)
-    : tapVariables_(std::move(tapVariables)), isMember_{{static_cast<std::uint32_t>(program), true}} {}
+struct ProcessTree::State {
+    std::uint32_t program;
+    std::uint64_t startedAt;
+    std::vector<std::string> tapTexts;
+    std::map<std::uint32_t, bool> isMember;
 
-ProcessTree::~ProcessTree() = default;
+    [[nodiscard]] bool lacksTap(std::uint32_t id) const {
+        const std::string environment = processFile(id, "environ");
+        const auto isSet = [&](const std::string& text) { return environment.find(text) != std::string::npos; };
+        return !std::ranges::all_of(tapTexts, isSet) &&
+               processFile(id, "maps").find("/libcuda.so") != std::string::npos;
+    }
+
+    /// A parent may have a higher id than its child, and so may not have been looked at yet.
+    bool includes(std::uint32_t id) {
+        const auto [known, isNew] = isMember.try_emplace(id, false);
+        if (!isNew)
+            return known->second;
+        const ProcessStatus status(id);
+        // If the parent has just ended, the process has been adopted since.
+        const auto isOurs = [](const ProcessStatus& read) { return std::cmp_equal(read.parent, getpid()); };
+        known->second =
+            status.startedAt >= startedAt && (isOurs(status) || includes(status.parent) || isOurs(ProcessStatus(id)));
+        return known->second;
+    }
+};
+
+void ProcessTree::adoptOrphans() {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+ProcessTree::ProcessTree(std::int64_t program, std::vector<std::string> tapTexts) {
+    const auto id = static_cast<std::uint32_t>(program);
+    state_ = std::make_unique<State>(State{id, ProcessStatus(id).startedAt, std::move(tapTexts), {{id, true}}});
+}
+
+ProcessTree::~ProcessTree() {
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
 
 std::vector<ProcessTree::Member> ProcessTree::running() {
     const std::set<std::uint32_t> ids = allProcesses();
     std::vector<Member> members;
     for (const std::uint32_t id : ids) {
-        const auto [isMember, isNew] = isMember_.try_emplace(id, true);
-        if (!isMember->second)
+        if (!state_->includes(id))
             continue;
-        const ProcessStatus status(id);
-        const std::string environment = processFile(id, "environ");
-        const auto isSet = [&](const std::string& variable) { return environment.find(variable) != std::string::npos; };
-        // An orphan's parent is no longer known, but it has inherited the environment.
-        if (const auto parent = isMember_.find(status.parent); isNew)
-            isMember->second = (parent != isMember_.end() && parent->second) || isSet(tapVariables_.front());
-        if (isMember->second && status.state != 'Z')
-            members.push_back({id, status.name,
-                               !std::ranges::all_of(tapVariables_, isSet) &&
-                                   processFile(id, "maps").find("/libcuda.so") != std::string::npos});
-        // For a moment during exec, the environment reads as empty.
-        else if (isNew && environment.empty())
-            isMember_.erase(isMember);
+        if (const ProcessStatus status(id); status.state != 'Z')
+            members.push_back({id, status.name, state_->lacksTap(id)});
+        else if (id != state_->program) // Until an adopted process is waited for, it looks alive to others.
+            waitpid(static_cast<pid_t>(id), nullptr, WNOHANG);
     }
-    std::erase_if(isMember_, [&](const auto& entry) { return !ids.contains(entry.first); });
+    std::erase_if(state_->isMember, [&](const auto& entry) { return !ids.contains(entry.first); });
     return members;
 }
 

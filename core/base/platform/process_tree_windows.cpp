@@ -25,18 +25,26 @@ bool hasLoadedCuda32(DWORD id) {
 } // namespace
 
 // Children join their parent's job. One that asks to leave it must still be able to start.
-ProcessTree::ProcessTree(std::int64_t program, std::vector<std::string> tapVariables)
-    : tapVariables_(std::move(tapVariables)), job_(CreateJobObjectW(nullptr, nullptr)) {
+struct ProcessTree::State {
+    HANDLE job = CreateJobObjectW(nullptr, nullptr);
+};
+
+// A job keeps its members whatever becomes of their parents.
+void ProcessTree::adoptOrphans() {}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Linux keeps them
+ProcessTree::ProcessTree(std::int64_t program, std::vector<std::string> /*tapTexts*/)
+    : state_(std::make_unique<State>()) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
     limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK;
-    SetInformationJobObject(job_, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    SetInformationJobObject(state_->job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
     const OwnedHandle process(OpenProcess(PROCESS_SET_QUOTA | PROCESS_TERMINATE, FALSE, static_cast<DWORD>(program)),
                               &CloseHandle);
-    AssignProcessToJobObject(job_, process.get());
+    AssignProcessToJobObject(state_->job, process.get());
 }
 
 ProcessTree::~ProcessTree() {
-    CloseHandle(job_);
+    CloseHandle(state_->job);
 }
 
 std::vector<ProcessTree::Member> ProcessTree::running() {
@@ -49,7 +57,7 @@ std::vector<ProcessTree::Member> ProcessTree::running() {
         BOOL isInJob = FALSE;
         BOOL is32Bit = FALSE;
         // A console's host joins the job too, and ends only with the console.
-        if (!process || IsProcessInJob(process.get(), job_, &isInJob) == FALSE || isInJob == FALSE ||
+        if (!process || IsProcessInJob(process.get(), state_->job, &isInJob) == FALSE || isInJob == FALSE ||
             _wcsicmp(entry.szExeFile, L"conhost.exe") == 0)
             continue;
         IsWow64Process(process.get(), &is32Bit);

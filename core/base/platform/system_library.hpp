@@ -17,7 +17,7 @@ public:
     explicit SystemLibrary(const std::filesystem::path& path);
 
     [[nodiscard]] bool isLoaded() const { return handle_ != nullptr; }
-    /// Why it is not, where the system has numbers for that.
+    /// The system's error code for a failed load, where the system has such codes.
     [[nodiscard]] std::uint32_t loadError() const { return loadError_; }
 
     /// Null where the library or the symbol is missing.

@@ -24,7 +24,7 @@ private:
     std::vector<std::uint32_t> kernelNames_;
     std::uint32_t thread_ = kNone;
     std::vector<std::uint32_t> streams_;
-    std::vector<GpuOperation> queued_; ///< Kept for its memory.
+    std::vector<GpuOperation> queued_; ///< A scratch buffer, kept to avoid allocations.
     std::optional<Failure> failure_;
     bool idle_ = false;
     std::uint64_t progress_ = 0;

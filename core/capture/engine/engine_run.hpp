@@ -17,9 +17,9 @@ public:
     EngineRun(const std::string& device, const EngineOptions& options, RunControl& control, RecordingTarget& target,
               SharedRun& shared, Machine& greeted);
 
-    /// Returns true once the engine has carried these out, or any later ones from the control; false if it ended.
+    /// Returns true once the engine has run these settings or later ones from the RunControl, and false if it ended.
     bool carryOut(const Settings& settings);
-    /// The same for the next settings that the control brings.
+    /// Like carryOut(), for the next settings that arrive through the RunControl.
     bool awaitSettings();
     /// Whether the last segment ran, as opposed to being refused.
     [[nodiscard]] bool completed() const;

@@ -135,10 +135,11 @@ TappedCall TracePlayer::asTapped(Gathered& gathered, TapCall kind) {
     return {.enter = {.key = call.key,
                       .time = placed(call.span.begin),
                       .name = call.name,
-                      .subject = gathered.target.event == kNone ? kUnknownHandle : gathered.target.event,
+
                       .stream = handleOf(process, stream),
                       .thread = call.thread,
-                      .call = kind},
+                      .call = kind,
+                      .event = gathered.target.event == kNone ? kUnknownHandle : gathered.target.event},
             .range = innermostRange(callKey(process, call.thread), call.span.begin),
             .returned = TapReturn{.key = call.key, .time = placed(call.span.end), .result = result},
             .work = std::move(gathered.work)};
@@ -155,11 +156,11 @@ bool TracePlayer::settleWhatIsMissing(TappedCall& call) {
     if (queuesWork(enter.call))
         return !launches && enter.call < TapCall::HostFunction && captures_[process] == 0;
     if (enter.call == TapCall::RecordEvent || enter.call == TapCall::AwaitEvent)
-        return enter.stream != kUnknownHandle && enter.subject != kUnknownHandle;
+        return enter.stream != kUnknownHandle && enter.event != kUnknownHandle;
 
     // A wait that names nothing is taken to be for the stream that it last saw end, if any.
     if ((enter.call == TapCall::StreamWait && enter.stream == kUnknownHandle) ||
-        (enter.call == TapCall::EventWait && enter.subject == kUnknownHandle)) {
+        (enter.call == TapCall::EventWait && enter.event == kUnknownHandle)) {
         enter.call = TapCall::StreamWait;
         enter.stream = kUnknownHandle;
         Nanos latest = enter.time;
@@ -206,7 +207,7 @@ void TracePlayer::addQuery(TappedCall query, EventSink& sink) {
         poll != polls_.end() && query.enter.time - poll->second.enter.time > kLongestPoll)
         endPolling(thread, sink);
     TappedCall& poll = polls_.try_emplace(thread, query).first->second;
-    ++poll.enter.amount;
+    ++poll.enter.queries;
     poll.returned = query.returned;
     if (query.returned->result != TapReturn::kNotReady)
         endPolling(thread, sink);
@@ -214,7 +215,7 @@ void TracePlayer::addQuery(TappedCall query, EventSink& sink) {
 
 void TracePlayer::endPolling(std::uint64_t thread, EventSink& sink) {
     // A single query only prompts the driver.
-    if (const auto poll = polls_.extract(thread); poll && poll.mapped().enter.amount > 1)
+    if (const auto poll = polls_.extract(thread); poll && poll.mapped().enter.queries > 1)
         writer_.write(poll.mapped(), false, sink);
 }
 

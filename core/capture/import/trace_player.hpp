@@ -22,14 +22,14 @@ public:
     [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
 
 private:
-    /// A call, while what belongs to it is still coming.
+    /// A call whose stream, event and GPU work are still being collected.
     struct Gathered {
         TracedCall call;
         TracedTarget target{};
         std::vector<TapWork> work{};
     };
 
-    /// On a clock at which the trace begins just after 0.
+    /// Converts a time of the trace to a clock on which the trace begins just after 0.
     [[nodiscard]] Nanos placed(Nanos time) const;
     [[nodiscard]] std::uint64_t handleOf(std::uint32_t process, std::uint32_t stream) const;
     const CallMeaning& meaningOf(std::uint32_t name);
@@ -58,7 +58,7 @@ private:
     std::map<std::uint64_t, std::vector<TracedRange>> ranges_; ///< By thread, the innermost last.
     std::map<std::uint64_t, TappedCall> polls_;                ///< By thread.
     std::map<std::uint32_t, int> captures_;                    ///< By process.
-    std::map<std::uint64_t, std::size_t> graphSizes_;          ///< At their first launch.
+    std::map<std::uint64_t, std::size_t> graphSizes_;          ///< The size of each graph at its first launch.
     std::uint64_t lostLaunches_ = 0;
     std::optional<Failure> failure_;
 };

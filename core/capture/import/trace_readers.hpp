@@ -23,14 +23,14 @@ inline void requireUsable(bool condition, const char* otherwise) {
         throw UnusableTrace(otherwise);
 }
 
-// Each throws UnusableTrace, and what a ForeignTrace does.
+// Each of these throws UnusableTrace, and whatever ForeignTrace throws.
 
 /// Chrome trace JSON from PyTorch's profiler, plain or gzipped.
 void readPyTorchTrace(const QString& path, ForeignTrace& trace, const ReadProgress& progress);
 /// An SQLite export from Nsight Systems.
 void readNsightTrace(const QString& path, ForeignTrace& trace, const ReadProgress& progress);
 
-/// Throws UnusableTrace if it has none, saying `otherwise` if it has no launch calls either.
+/// Throws UnusableTrace if the trace has no kernels. The message is `otherwise` if it has no launch calls either.
 inline void requireKernels(const ForeignTrace& trace, const char* otherwise) {
     const auto isLaunch = [](const std::string* name) { return meaningOfCall(*name).call == TapCall::Launch; };
     requireUsable(

@@ -69,7 +69,7 @@ private:
     std::deque<Block> blocks_;
     std::vector<EventBlock> spare_; ///< Used again, since fresh pages cost more than filling them.
     std::deque<Place> unsettled_;
-    std::size_t submitted_ = 0; ///< How many of those the analyzer has seen enter the queue.
+    std::size_t submitted_ = 0; ///< How many of unsettled_ have been reported to the analyzer as submitted.
     std::uint64_t leastNextId_ = 0;
     std::map<std::uint64_t, Nanos> running_; ///< When each kernel that has not ended began, on the device's clock.
     std::size_t fixesCollected_ = 0;

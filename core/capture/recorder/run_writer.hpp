@@ -29,7 +29,7 @@ public:
     /// Between segments: stores all so far, and replaces the provisional figures with ones from the whole clock
     /// alignment.
     void summarise();
-    /// The same at the end of the run.
+    /// Like summarise(), for the end of the run.
     void complete();
     void end(RunEnding ending);
 

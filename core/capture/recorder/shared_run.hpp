@@ -13,7 +13,7 @@ public:
     SharedRun() = default;
     explicit SharedRun(StoredRun stored) : stored_(std::move(stored)) {}
 
-    /// The recorder waits for `look`, so it only copies: it reads no file and touches no widget.
+    /// Calls `look` under the lock. That blocks the recorder, so `look` must only copy: no files and no widgets.
     template <class Look>
     auto read(Look look) const {
         const std::scoped_lock lock(mutex_);
@@ -33,7 +33,7 @@ public:
         });
     }
 
-    /// Keeps those who read the file apart from sealing and trimming it. Recording goes on regardless.
+    /// Sealing and trimming the file take lockFile(), and readers take shareFile(). Recording needs neither.
     [[nodiscard]] auto lockFile() const { return std::unique_lock(fileMutex_); }
     [[nodiscard]] auto shareFile() const { return std::shared_lock(fileMutex_); }
 

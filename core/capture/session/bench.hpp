@@ -7,9 +7,10 @@ namespace qs {
 
 /// One setting's measurement.
 struct Trial {
-    Segment segment;        ///< The last, if the guard ramped up again. Without its traces.
-    Focus focus;            ///< The worst.
-    bool disturbed = false; ///< The guard added waits or ramped up again, so only its worst times count.
+    Segment segment; ///< Without its traces. If the guard ramped up again, this is the last segment.
+    Focus focus;     ///< The trial's worst segment.
+    /// The guard added waits or ramped up again, or records were lost. Only the worst times count then.
+    bool disturbed = false;
 
     [[nodiscard]] bool refused() const { return segment.endedBy(SegmentEnding::Refused); }
     [[nodiscard]] const Figures& figures() const { return segment.figures; }

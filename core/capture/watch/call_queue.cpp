@@ -175,7 +175,7 @@ TappedCall CallQueue::pop() {
         call.work.push_back(parts.work.extract(parts.work.begin()).mapped());
     if (const auto told = parts.told.extract(call.enter.part); told && call.returned->result == 0) {
         call.part = told.mapped();
-        call.enter.amount = call.part->blocks;
+        call.enter.blocks = call.part->blocks;
         if (!call.work.empty())
             call.work.front().size = call.part->blocks;
     }

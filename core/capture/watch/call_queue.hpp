@@ -9,45 +9,46 @@ namespace qs {
 
 struct TappedCall {
     TapEnter enter;
-    std::uint64_t range = 0; ///< A hash.
+    std::uint64_t range = 0; ///< The hash of the name of the NVTX range around the call, or 0.
     std::optional<TapReturn> returned{};
     std::vector<TapWork> work{};
     bool setAside = false;
-    std::optional<StreamOrder::Frontier> awaited{}; ///< Noted when a wait is set aside.
+    std::optional<StreamOrder::Frontier> awaited{}; ///< What a wait is for, noted when it is set aside.
     std::optional<TapPart> part{};
 
-    /// Of as much as has ended.
+    /// The total GPU time of the call's operations. Those that have not ended count as 0.
     [[nodiscard]] Nanos timeOfWork() const;
 };
 
-/// What a call queued is known only when CUPTI reports it. This holds calls back until then, and lets them go in the
-/// order in which they began.
+/// Holds each call's record until CUPTI has reported the GPU work that the call queued, and then releases the calls in
+/// the order in which they began.
 class CallQueue {
 public:
     void enter(const TapEnter& enter, std::uint64_t range);
     void leave(const TapReturn& returned);
-    /// Returns false if no call here queued it.
+    /// Attaches the work to the call that queued it. Returns false if that call is not held here.
     bool addWork(const TapWork& work);
     void addPart(const TapPart& part);
-    /// For work whose call was not seen.
+    /// Adds GPU work whose call was not seen. Such work is called "unannounced".
     void addUnannounced(const TapWork& work);
     void note(const TapPulse& pulse);
-    /// All that is held may go. A call that has not returned ends at this time.
+    /// Makes every held call ready for release. A call that has not returned is taken to end at `time`.
     void close(Nanos time);
 
-    /// Takes a call that has not returned out of the way of later ones, until it does. Null if there is no need.
+    /// Sets the oldest call aside until it returns, so that later calls can be released. Null if there is no need.
     TappedCall* setAsideBlocked();
-    /// The oldest call, if all is known of it.
+    /// The oldest call if it is ready for release, or else null.
     [[nodiscard]] const TappedCall* ready() const;
-    /// Whether that call's process has reported all of its work.
+    /// Whether all GPU work of the oldest call has been reported.
     [[nodiscard]] bool oldestIsWhole() const;
     TappedCall pop();
-    /// The next work with no call that was queued before this call, or with null, before any that is still to come.
+    /// Takes the next unannounced work that was queued before the call `before`, or if that is null, before any call
+    /// that is still to come.
     std::optional<TapWork> popUnannounced(const TappedCall* before);
 
-    /// All that began before this has gone, but for what was set aside.
+    /// The time before which every call has been released, except those that were set aside.
     [[nodiscard]] Nanos goneUntil() const;
-    /// The longest that a process has been kept from reporting by some work that has not ended.
+    /// The longest time for which unfinished GPU work has now been holding up a process's reports.
     [[nodiscard]] Nanos longestStandstill() const;
     [[nodiscard]] const std::list<TappedCall>& aside() const { return aside_; }
     [[nodiscard]] bool empty() const { return calls_.empty(); }
@@ -55,11 +56,12 @@ public:
 private:
     using Place = std::list<TappedCall>::iterator;
 
-    /// The parts that share a key. Their work can come in any order, so each takes its own only as it goes.
+    /// The parts of a split launch that share a call key. Their kernels can be reported in any order, so each part is
+    /// matched to its kernel only when it is released.
     struct Parts {
         std::size_t calls = 0;
-        std::map<std::uint64_t, TapWork> work; ///< By serial.
-        std::map<std::uint32_t, TapPart> told; ///< By number.
+        std::map<std::uint64_t, TapWork> work; ///< By TapWork::serial.
+        std::map<std::uint32_t, TapPart> told; ///< By part number.
     };
     struct Reporter : TapPulse {
         Nanos movedAt{};
@@ -67,7 +69,7 @@ private:
 
     [[nodiscard]] Nanos reportedBy(std::uint32_t process, Nanos TapPulse::*mark = &TapPulse::reported) const;
     [[nodiscard]] bool isReporting(std::uint32_t process) const;
-    /// Of work that was queued with the oldest call's last, or after it.
+    /// The serial of some work that was queued with the oldest call's last operation, or after it.
     [[nodiscard]] std::optional<std::uint64_t> serialThatEndsOldest() const;
 
     std::list<TappedCall> calls_;

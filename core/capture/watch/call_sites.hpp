@@ -20,7 +20,7 @@ public:
     /// `frames` is as in a TapStack record.
     void add(std::uint64_t stack, std::string_view frames);
     [[nodiscard]] bool isPending(std::uint64_t stack) const;
-    /// Waits for it if need be. kNone if it is unknown, or has no frame of the program's own.
+    /// The stack's index, after waiting for it to be resolved. kNone if it is unknown or has no frame of the program's.
     std::uint32_t indexOf(std::uint64_t stack, std::string_view kernel, EventSink& sink);
 
 private:
@@ -32,7 +32,7 @@ private:
     std::vector<ResolvedFrame> resolve(std::string_view frames);
 
     std::unordered_map<std::uint64_t, Entry> stacks_;
-    // The resolver's own. It comes last, so that it has stopped before they go.
+    // Only the resolver's thread uses these. resolver_ comes last, so that it stops before they are destroyed.
     DebugInfo debugInfo_;
     std::map<std::pair<std::string, std::uint64_t>, std::vector<SourcePlace>> places_;
     QThreadPool resolver_;

@@ -54,12 +54,12 @@ HostCall CallWriter::describe(const TappedCall& call, EventSink& sink) {
     if (returned.cpu >= 0ns)
         described.cpu = returned.cpu;
     if (const std::uint64_t stack = returned.stack != 0 ? returned.stack : enter.stack; stack != 0)
-        described.stack = sites_.indexOf(stack, enter.call == TapCall::Launch ? tables_.text(enter.subject) : "", sink);
+        described.stack = sites_.indexOf(stack, enter.call == TapCall::Launch ? tables_.text(enter.work) : "", sink);
     if (!queuesWork(enter.call))
         return described;
     if (described.stack != kNone) {
-        stacksOfWork_[{process, enter.subject}] = described.stack;
-    } else if (const auto earlier = stacksOfWork_.find({process, enter.subject}); earlier != stacksOfWork_.end()) {
+        stacksOfWork_[{process, enter.work}] = described.stack;
+    } else if (const auto earlier = stacksOfWork_.find({process, enter.work}); earlier != stacksOfWork_.end()) {
         described.stack = earlier->second;
         described.borrowedStack = true;
     }
@@ -109,7 +109,7 @@ std::vector<TapWork> CallWriter::workOf(const TappedCall& call, bool ranDespiteE
     }
     if (enter.call == TapCall::Launch)
         return {
-            {.key = enter.key, .serial = kNoSerial, .name = enter.subject, .size = enter.amount, .shape = enter.shape}};
+            {.key = enter.key, .serial = kNoSerial, .name = enter.work, .size = enter.blocks, .shape = enter.shape}};
     if (enter.call == TapCall::HostFunction)
         return {{.key = enter.key, .serial = kNoSerial, .kind = OperationKind::HostFunction}};
     if (enter.call == TapCall::Barrier || enter.call == TapCall::AwaitEvent)
@@ -145,7 +145,7 @@ void CallWriter::writeWait(const TappedCall& call, EventSink& sink) {
     if (described.kind == CallKind::Wait || described.kind == CallKind::Poll)
         order_.addUnannounced(processOf(enter.key), {enter.time, call.returned->time}, awaited);
     if (described.kind == CallKind::Poll)
-        described.queries = static_cast<std::uint32_t>(enter.amount);
+        described.queries = enter.queries;
     if (call.returned->result == 0)
         described.awaited = awaitedBy(enter.call);
     if (described.awaited == Awaited::Stream)

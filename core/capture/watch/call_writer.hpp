@@ -22,7 +22,7 @@ public:
     void writeUnannounced(const TapWork& work, std::uint64_t handle, EventSink& sink) {
         writeUnannounced(work, order_.streamOf(TapEnter{.key = work.key, .stream = handle}), sink);
     }
-    /// Returns false if the work is not that of a launch which was written without it.
+    /// Adds the times of a launch that was written before they were known. Returns false for any other work.
     bool addProgress(const TapWork& work, EventSink& sink);
 
     struct Overdue {

@@ -1,6 +1,7 @@
 #include "core/capture/watch/offspring.hpp"
 
 #include "core/base/quantity.hpp"
+#include "core/capture/watch/tapped_program.hpp"
 #include "core/wire/tap_records.hpp"
 
 #include <fmt/core.h>
@@ -8,7 +9,8 @@
 namespace qs {
 
 Offspring::Offspring(std::int64_t program, const std::string& ringName)
-    : tree_(program, {fmt::format("{}={}", kTapRingVariable, ringName), fmt::format("{}=", kInjectionVariable)}) {}
+    : tree_(program, {fmt::format("{}={}", kTapRingVariable, ringName),
+                      fmt::format("{}={}", kInjectionVariable, tapForLoaders().toStdString())}) {}
 
 void Offspring::follow(Nanos now) {
     // No process starts CUDA and ends in less.

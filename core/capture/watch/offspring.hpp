@@ -3,6 +3,7 @@
 #include "core/base/platform/process_tree.hpp"
 #include "core/base/time.hpp"
 
+#include <map>
 #include <set>
 
 namespace qs {
@@ -19,8 +20,8 @@ public:
     /// Looks again, unless it has just done so.
     void follow(Nanos now);
     [[nodiscard]] bool haveEnded() const { return running_.empty(); }
-    /// Why some of their work may not have been seen, or nothing. `watched` are the ids of those whose tap has
-    /// reported.
+    /// Why some work of these processes may not have been seen, or nothing. `watched` holds the ids of the processes
+    /// whose tap has reported.
     [[nodiscard]] std::string describeGap(const std::set<std::uint32_t>& watched) const;
 
 private:

@@ -11,10 +11,10 @@ struct ResolvedFrame {
     std::uint64_t offset = 0;
 };
 
-/// On either system, whichever this is.
+/// The file name in a Windows or Linux path, whichever system this runs on.
 std::string_view lastPartOf(std::string_view path);
 
-/// The driver, the tap, NVIDIA's libraries, PyTorch's and the system's.
+/// Whether the module is the driver, the tap, or a library of NVIDIA, PyTorch or the system.
 bool isLibraryModule(std::string_view path);
 
 /// The frames of the program's own code, from its call site outwards. `kernel` is what the call launched, if anything.

@@ -2,6 +2,8 @@
 
 #include <windows.h>
 
+#include <csignal>
+
 namespace qs {
 
 void keepTypedWords(QProcess& /*process*/, const std::vector<std::string>& /*words*/) {}
@@ -12,6 +14,7 @@ std::optional<int> handOverTo(QProcess& process, const std::vector<std::string>&
         reason = process.errorString();
         return std::nullopt;
     }
+    std::signal(SIGINT, SIG_IGN); // The program gets Ctrl-C too, and decides.
     process.waitForFinished(-1);
     return process.exitCode();
 }

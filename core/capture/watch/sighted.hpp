@@ -6,7 +6,7 @@
 
 namespace qs {
 
-/// What was seen of a watched program, as far as that says what was not.
+/// Observations of a watched program from which to tell whether some of its work was missed.
 struct Sighted {
     std::optional<TapHello> refusal;
     std::set<std::uint32_t> processes;
@@ -26,7 +26,7 @@ struct Sighted {
     bool traced = false; ///< By another tool, and not by the tap.
 };
 
-/// If a call's result is an error of the driver's that leaves a context dead.
+/// A Failure if the call's result is a sticky CUDA error, which leaves the context unusable. Otherwise empty.
 std::optional<Failure> fatalError(std::uint64_t result, const std::string& program, Nanos time);
 
 /// Why not all of the work was seen, or nothing.

@@ -52,7 +52,8 @@ void StreamOrder::create(const TapEnter& call, std::uint64_t handle) {
     named.stream = handle;
     Stream& stream = streamOf(named);
     // The handle may be that of a stream which was destroyed. It keeps its track, and nothing else.
-    stream = {.context = &contextOf(call), .blocking = (call.amount & kNonBlocking) == 0, .track = stream.track};
+    stream = {
+        .context = &contextOf(call), .blocking = (call.newStreamFlags & kNonBlocking) == 0, .track = stream.track};
 }
 
 Frontier StreamOrder::dependenciesOf(const Stream& stream) {
@@ -73,11 +74,11 @@ Frontier StreamOrder::frontierOf(Stream& stream) {
 }
 
 void StreamOrder::recordEvent(const TapEnter& call) {
-    events_[{processOf(call.key), call.subject}] = frontierOf(streamOf(call));
+    events_[{processOf(call.key), call.event}] = frontierOf(streamOf(call));
 }
 
 bool StreamOrder::awaitEvent(const TapEnter& call) {
-    const auto event = events_.find({processOf(call.key), call.subject});
+    const auto event = events_.find({processOf(call.key), call.event});
     if (event != events_.end())
         include(streamOf(call).awaited, event->second);
     return event != events_.end();
@@ -107,7 +108,7 @@ Frontier StreamOrder::awaitedBy(const TapEnter& call) {
     case TapCall::MayWait: return contextOf(call).tails;
     case TapCall::EventWait:
     case TapCall::EventPoll: {
-        const auto event = events_.find({processOf(call.key), call.subject});
+        const auto event = events_.find({processOf(call.key), call.event});
         return event != events_.end() ? event->second : Frontier();
     }
     case TapCall::StreamWait:

@@ -27,10 +27,10 @@ public:
     };
     struct Stream {
         Context* context = nullptr;
-        bool blocking = false; ///< It takes turns with the legacy stream.
+        bool blocking = false; ///< The stream synchronizes implicitly with the legacy default stream.
         std::optional<std::uint64_t> tail{};
         Frontier awaited{}; ///< What its next work waits for in other streams.
-        // The rest is the reader's.
+        // The remaining fields belong to the caller.
         std::uint32_t track = kNone;
         std::optional<std::uint64_t> lastCovered{};
         Nanos lastEnd{};
@@ -52,7 +52,8 @@ public:
     Frontier queue(Stream& stream, std::uint64_t lastOperation);
     /// What a wait, a poll or a free is for.
     Frontier awaitedBy(const TapEnter& call);
-    /// The work with no call that ended during this time. Which stream a wait names for it is not known.
+    /// Adds to `frontier` the work that ended in `during` and whose call was not seen. The handle of its stream is not
+    /// known, so a wait cannot be matched to it by stream.
     void addUnannounced(std::uint32_t process, Span during, Frontier& frontier);
 
 private:

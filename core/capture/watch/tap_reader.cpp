@@ -153,7 +153,7 @@ std::string TapReader::describeOverdue(Nanos now) const {
     std::optional<CallWriter::Overdue> overdue = writer_.mostOverdue();
     for (const TappedCall& call : queue_.aside())
         if (call.enter.call == TapCall::Launch && !overdue)
-            overdue = {call.enter.subject, call.enter.time};
+            overdue = {call.enter.work, call.enter.time};
     if (overdue && now - overdue->since >= plan_.watchdog.margin())
         return fmt::format("a launch of {} has been next in line for {}, and has not ended",
                            labelsOfSiblings({tables_.text(overdue->name)}).front(),
@@ -172,8 +172,8 @@ std::string TapReader::describeStandstill() const {
 
 void TapReader::noteGraph(const TappedCall& launch) {
     if (!launch.work.empty())
-        sighted_.graphsWithWork.insert(launch.enter.subject);
-    if (!queue_.oldestIsWhole() || (launch.work.empty() && sighted_.graphsWithWork.contains(launch.enter.subject)))
+        sighted_.graphsWithWork.insert(launch.enter.work);
+    if (!queue_.oldestIsWhole() || (launch.work.empty() && sighted_.graphsWithWork.contains(launch.enter.work)))
         ++sighted_.partialGraphs;
     else if (launch.work.empty())
         ++sighted_.emptyGraphs;

@@ -17,10 +17,10 @@ public:
     std::size_t catchUp(EventSink& sink, std::size_t most) override;
     /// Calls from this monotonic time on belong to a segment with these controls.
     void steerFrom(Nanos time, const Steering& steering) { changes_.emplace_back(time, steering); }
-    /// Ends the segment at this monotonic time, and words what was not seen.
+    /// Ends the segment at this monotonic time, and describes any work that was missed.
     void finish(Nanos time, EventSink& sink);
 
-    /// The ids of those whose taps have reported.
+    /// The ids of the processes whose taps have reported.
     [[nodiscard]] const std::set<std::uint32_t>& processes() const { return sighted_.processes; }
     /// The first error of the driver's that leaves a context dead, and when it came.
     [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }

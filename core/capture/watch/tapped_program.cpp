@@ -1,5 +1,6 @@
 #include "core/capture/watch/tapped_program.hpp"
 
+#include "core/base/platform/process_tree.hpp"
 #include "core/base/platform/system_library.hpp"
 #include "core/base/quantity.hpp"
 #include "core/capture/watch/program_start.hpp"
@@ -21,14 +22,6 @@ QProcessEnvironment environmentAsAsked(const WatchOrder& order) {
     for (const QString& entry : order.environment)
         environment.insert(entry.section('=', 0, 0), entry.section('=', 1));
     return environment;
-}
-
-QString tapForLoaders() {
-    const QString tap = QDir::toNativeSeparators(
-        QDir::cleanPath(QDir(QCoreApplication::applicationDirPath()).filePath(QS_TAP_FROM_PROGRAMS)));
-    if (!QFileInfo::exists(tap))
-        throw Error(tap.toStdString() + " is missing. Install QueueScope again.");
-    return QString::fromStdU16String(inPlainLetters(tap.toStdU16String()).u16string());
 }
 
 QProcessEnvironment environmentWithTap(const WatchOrder& order, const Machine& machine,
@@ -83,6 +76,14 @@ Error cannotStart(const WatchOrder& order, const QString& reason) {
 
 } // namespace
 
+QString tapForLoaders() {
+    const QString tap = QDir::toNativeSeparators(
+        QDir::cleanPath(QDir(QCoreApplication::applicationDirPath()).filePath(QS_TAP_FROM_PROGRAMS)));
+    if (!QFileInfo::exists(tap))
+        throw Error(tap.toStdString() + " is missing. Install QueueScope again.");
+    return QString::fromStdU16String(inPlainLetters(tap.toStdU16String()).u16string());
+}
+
 bool anotherInjectionIsSet(const WatchOrder& order) {
     return !environmentAsAsked(order).value(kInjectionVariable).isEmpty();
 }
@@ -91,6 +92,7 @@ TappedProgram startWithTap(const WatchOrder& order, const Machine& machine, cons
     TappedProgram program = preparedWithTap(order, machine, ringName);
     if (!order.typedWords.empty())
         keepTypedWords(*program, order.typedWords);
+    ProcessTree::adoptOrphans();
     program->start();
     if (!program->waitForStarted())
         throw cannotStart(order, program->errorString());

@@ -15,14 +15,17 @@ struct LeaveRunning {
 };
 using TappedProgram = std::unique_ptr<QProcess, LeaveRunning>;
 
-/// Starts it with the tap, which writes to that ring. Throws Error.
+/// Starts the program with the tap, which writes to the ring `ringName`. Throws Error.
 TappedProgram startWithTap(const WatchOrder& order, const Machine& machine, const std::string& ringName);
 
-/// The same with nothing recorded, as `handOverTo` does it.
+/// Starts the program with the tap through `handOverTo`, and records nothing.
 int handOverWithTap(const WatchOrder& order, const Machine& machine);
 
-/// Empty for any other program. A 32-bit launcher may still start a program that can be watched.
+/// Says that the program is 32-bit, or is empty. A 32-bit launcher may still start a program that can be watched.
 std::string describeIf32Bit(const WatchOrder& order);
+
+/// The tap's path, as CUDA and NVTX are given it. Throws Error.
+QString tapForLoaders();
 
 /// Whether CUDA will load another profiler in place of the tap.
 bool anotherInjectionIsSet(const WatchOrder& order);

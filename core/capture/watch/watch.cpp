@@ -199,9 +199,8 @@ void watchProgram(Lab& lab, const WatchOrder& order) {
         throw Error(*writer.diskProblem() + " The recording is whole up to that moment.");
 }
 
-int runSteered(const std::string& device, const WatchOrder& order, const std::function<bool()>& stopped) {
-    const Machine machine = surveyRealDevice(device, {}, stopped).machine;
-    return stopped() ? static_cast<int>(ExitCode::Interrupted) : handOverWithTap(order, machine);
+int runSteered(const std::string& device, const WatchOrder& order) {
+    return handOverWithTap(order, surveyRealDevice(device, {}, [] { return false; }).machine);
 }
 
 } // namespace qs

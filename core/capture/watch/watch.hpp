@@ -7,17 +7,17 @@ namespace qs {
 struct WatchOrder {
     QString program;
     QStringList arguments{};
-    std::vector<std::string> typedWords{}; ///< Those two as the command line gave them, byte for byte.
+    std::vector<std::string> typedWords{}; ///< The program and its arguments as typed, byte for byte.
     Question question{};
     double slower = 1;
     QString workingFolder{};
     QStringList environment{}; ///< NAME=VALUE, laid over this process's.
     QString outputFile{};      ///< Takes its standard output and error, which otherwise are this process's.
     QString libraryFolder{};   ///< Another place to look for CUPTI.
-    bool withRanges = true;    ///< Programs put their users' file names into NVTX text.
+    bool withRanges = true;    ///< Whether to record NVTX ranges, whose text may hold users' file names.
     /// Watching ends here, and the program is left running.
     Nanos longest = kLongestRun;
-    std::uint64_t mostLaunches = kMostLaunches; ///< And twice as many launches and waits together.
+    std::uint64_t mostLaunches = kMostLaunches; ///< Launches and waits together may be twice this many.
 
     std::optional<Steering> steering{};
     bool followsControl = false; ///< The steering may change, through the lab's control or `steerNext`.
@@ -39,6 +39,6 @@ void watchProgram(Lab& lab, const WatchOrder& order);
 
 /// Starts a program steered, and records nothing. On Linux the program takes this process's place. Elsewhere this gives
 /// its exit code. It needs `typedWords`. Throws Error.
-int runSteered(const std::string& device, const WatchOrder& order, const std::function<bool()>& stopped);
+int runSteered(const std::string& device, const WatchOrder& order);
 
 } // namespace qs

@@ -20,7 +20,7 @@ public:
     [[nodiscard]] const Budget& budget() const { return budget_; }
     [[nodiscard]] bool sawCut() const { return sawCut_; }
     [[nodiscard]] double workDone() const { return workDone_; }
-    /// GPU time over the planned, in the worst stretch. A stretch is long enough that a stray delay barely counts.
+    /// Measured GPU time divided by planned, in the worst stretch. In a stretch, one stray delay barely counts.
     [[nodiscard]] double slowestPace() const;
 
     /// Whether these launches may join the unfinished ones without a wait.

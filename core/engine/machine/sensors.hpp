@@ -16,7 +16,7 @@ public:
     double sampleUnderLoad() { return sample(true); }
     /// Whether the regular samples count as under load. Some idle cards claim to be at their power limit.
     void setLoaded(bool loaded) { loaded_ = loaded; }
-    /// How many times slower than at this clock the card has been seen to be. At least 1.
+    /// `megahertz` divided by the lowest throttled clock that was seen under load. At least 1.
     [[nodiscard]] double dropFrom(double megahertz) const { return std::max(1.0, megahertz / lowest_); }
     /// The highest clock that was read since the last call.
     double takeHighest() { return highest_.exchange(0); }

@@ -22,7 +22,7 @@ public:
     }
 
     [[nodiscard]] bool guarded() const { return limit_.has_value(); }
-    /// The verdict's.
+    /// The margin that the verdict uses.
     [[nodiscard]] Nanos margin() const { return margin_; }
 
     /// The most that one launch may be predicted to take.
@@ -36,8 +36,8 @@ public:
         return limit_ ? std::clamp(scaled(oneItem, 2.2), *limit_ / 40, margin_) : 1s;
     }
 
-    /// The same for several unfinished launches together. A pile that only the guard bounds is built up to the very
-    /// edge, so it leaves a little for the prediction's error.
+    /// The most that all unfinished launches together may be predicted to take. Where only the guard bounds the queue,
+    /// the queue fills right up to this, so a little is left for the prediction's error.
     [[nodiscard]] Nanos pile() const {
         if (builtIn_)
             return pilesCount_ ? ceiling() * (fitsAsAsked_ ? 50 : 49) / 50 : Nanos::max();
@@ -54,7 +54,8 @@ private:
     Nanos margin_;
     Nanos oneItem_;
     bool builtIn_;
-    /// Not so for timers side by side where the watchdog times each launch by itself: each ends by its own clock.
+    /// Whether unfinished launches add up against the limit. They do not for timer kernels in several streams, where
+    /// the watchdog times each launch by itself: each ends by its own clock.
     bool pilesCount_;
     bool fitsAsAsked_ = false;
 };

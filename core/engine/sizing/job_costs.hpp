@@ -19,7 +19,7 @@ struct TimedPart {
 /// The size of launch in which a job is timed, and what splitting it so costs.
 struct PartSize {
     std::uint64_t items = 1;
-    Nanos time{};     ///< Where the items seemed to cost most.
+    Nanos time{};     ///< The time of one part, where the items seemed to cost most.
     Nanos overhead{}; ///< What one more launch adds to the same items.
     /// One long launch takes at least this share of the sum of its parts. It is low where a part cannot fill the card.
     double efficiency = 0;
@@ -30,7 +30,7 @@ struct PartSize {
 /// What a user's whole job costs, from timing it in parts. Costs are nanoseconds for one item, at `megahertz`.
 struct JobCosts {
     CostShape shape;   ///< Items that were not timed cost the mean of their neighbours.
-    CostShape dearest; ///< They cost as much as the dearer one.
+    CostShape dearest; ///< Items that were not timed cost as much as their costlier neighbour.
     PartSize part;
     Nanos oneItem{}; ///< The longest launch of a single item.
     Nanos shortestLaunch{};

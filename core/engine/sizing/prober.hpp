@@ -5,7 +5,7 @@
 
 namespace qs {
 
-/// An idle card runs at low clocks. It is taken to stay warm for the first, and to need the second to warm up again.
+/// An idle card lowers its clocks. It is assumed to keep them up for kStaysWarm, and to need kWarmUp to raise them.
 inline constexpr Nanos kStaysWarm = 100ms;
 inline constexpr Nanos kWarmUp = 80ms;
 

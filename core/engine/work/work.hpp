@@ -32,7 +32,7 @@ public:
     /// launch of `itemsDone` leaves must be there. Throws WrongOutput.
     virtual std::uint32_t checkSamples(std::uint64_t /*itemsDone*/) const { return 0; }
 
-    /// The timer is a single block. Any other launch that is long enough to matter fills the card.
+    /// Whether launches can overlap. The timer's can, being one block; any other launch that matters fills the card.
     [[nodiscard]] bool runsSideBySide() const { return traits.itemsAreMicroseconds; }
     [[nodiscard]] std::uint64_t largestChunk() const { return traits.builtIn ? kMostItems : traits.totalItems; }
     /// Where a chunk meant for `first` starts. One that cannot wrap is moved back so that it ends with the range.
@@ -43,7 +43,7 @@ public:
 
     /// How many items run side by side.
     [[nodiscard]] virtual std::uint64_t waveItems() const { return 1; }
-    /// Of a user's kernel, only once it has been surveyed.
+    /// How cost is spread over the items. For a user's kernel, call this only after its survey.
     [[nodiscard]] virtual const CostShape& shape() const { return costs->shape; }
 
     const Traits traits;

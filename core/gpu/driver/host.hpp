@@ -33,7 +33,7 @@ struct HostFacts {
     std::map<std::string, std::string> cudaEnvironment;
     Nanos shortSleep{}; ///< What a sleep of 1 ms really takes.
     unsigned queueLaunches = kUsualQueueLaunches;
-    std::optional<Nanos> knownLimit; ///< Of the watchdog, on a PC that tells it.
+    std::optional<Nanos> knownLimit; ///< The watchdog's limit, on a PC that reports it.
 };
 
 /// Background work that ends when this is destroyed.

@@ -29,13 +29,13 @@ double throttleBits(unsigned long long reasons) {
 
 } // namespace
 
-std::optional<int> oldestArchitecture() {
+std::optional<int> newestArchitecture() {
     const SystemLibrary library(SystemLibrary::Name::Nvml);
     if (call<decltype(&nvmlInit_v2)>(library, "nvmlInit_v2") != NVML_SUCCESS)
         return std::nullopt;
     unsigned count = 0;
     call<decltype(&nvmlDeviceGetCount_v2)>(library, "nvmlDeviceGetCount_v2", &count);
-    std::optional<int> oldest;
+    std::optional<int> newest;
     for (unsigned index = 0; index < count; ++index) {
         nvmlDevice_t device = nullptr;
         int major = 0;
@@ -44,10 +44,10 @@ std::optional<int> oldestArchitecture() {
                 NVML_SUCCESS &&
             call<decltype(&nvmlDeviceGetCudaComputeCapability)>(library, "nvmlDeviceGetCudaComputeCapability", device,
                                                                 &major, &minor) == NVML_SUCCESS)
-            oldest = std::min(oldest.value_or(10 * major + minor), 10 * major + minor);
+            newest = std::max(newest.value_or(0), 10 * major + minor);
     }
     call<decltype(&nvmlShutdown)>(library, "nvmlShutdown");
-    return oldest;
+    return newest;
 }
 
 Nvml::Nvml(const std::string& pciBusId) {

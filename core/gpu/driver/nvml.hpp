@@ -5,8 +5,8 @@
 
 namespace qs {
 
-/// Of all of this PC's GPUs, such as 61. Empty if NVML does not say.
-std::optional<int> oldestArchitecture();
+/// The highest compute capability among this PC's GPUs, such as 61. Empty if NVML does not say.
+std::optional<int> newestArchitecture();
 
 /// One GPU through NVML. The library is optional: without it, or where it refuses, the answers are empty.
 class Nvml {

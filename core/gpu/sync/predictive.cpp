@@ -1,5 +1,6 @@
 #include "core/gpu/sync/sync_mode.hpp"
 #include "core/gpu/sync/waiter.hpp"
+#include "core/model/wake_margin.hpp"
 
 #include <algorithm>
 
@@ -16,7 +17,7 @@ public:
         // The first query also sends a Windows batch. Long sleeps are split so that dropped work is noticed.
         bool done = passed(fence);
         while (!done) {
-            const Nanos left = expectedEnd - margin_ - host.now();
+            const Nanos left = expectedEnd - margin_.time() - host.now();
             if (left < kShortestSleep)
                 break;
             sendOtherStreams(fence);
@@ -25,8 +26,7 @@ public:
         }
         if (!done)
             Waiter::wait(fence, expectedEnd);
-        // The margin settles where one wait in five oversleeps, whatever this PC's timer and the prediction's error.
-        margin_ = std::clamp<Nanos>(scaled(margin_, overslept ? 1.12 : 0.97), 10us, 10s);
+        margin_.noteWait(overslept);
     }
 
 private:
@@ -40,7 +40,7 @@ private:
                 setup().driver.ready(setup().driver.StreamQuery(setup().streams[stream]));
     }
 
-    Nanos margin_ = 150us;
+    WakeMargin margin_{150us, 10s};
 };
 
 } // namespace

@@ -7,7 +7,7 @@
 namespace qs {
 
 std::span<const SyncMode> syncModes() {
-#define QS_NAME(name, method, meaning) SyncMode{method, #name},
+#define QS_NAME(name, kind, meaning) SyncMode{k##kind##Sync, #name},
     static const std::array modes{QS_SYNC_MODES(QS_NAME)};
 #undef QS_NAME
     return modes;

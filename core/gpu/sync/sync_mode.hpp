@@ -16,7 +16,7 @@ struct WaitMethod {
     std::unique_ptr<Waiter> (*makeWaiter)(WaitSetup setup);
 };
 
-#define QS_DECLARE(name, method, meaning) extern const WaitMethod method;
+#define QS_DECLARE(name, kind, meaning) extern const WaitMethod k##kind##Sync;
 QS_SYNC_MODES(QS_DECLARE)
 #undef QS_DECLARE
 

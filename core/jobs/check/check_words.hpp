@@ -24,7 +24,7 @@ struct CheckResult {
 inline constexpr const char* kStopped = "the check was stopped";
 
 Report checkReport(const CheckResult& result, const Plan& plan, const Run& run);
-/// A mail program cannot be handed an attachment in this way, so the text asks for it.
+/// A mailto link for the report. Such a link cannot carry an attachment, so its text asks the user to attach the file.
 QUrl mailDraft(const Report& report, const Plan& plan, const QString& savedFile);
 std::string watchWarning(const Plan& plan);
 

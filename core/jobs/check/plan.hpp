@@ -18,7 +18,7 @@ struct Plan {
     bool programIsInKit = false; ///< Otherwise its path is one on the client's PC.
     QStringList arguments;
     bool steer = false; ///< The program is tried steered, and the client is offered a shortcut that starts it so.
-    std::optional<QStringList> shortcutArguments; ///< Where they are not those of the check.
+    std::optional<QStringList> shortcutArguments; ///< Set if the shortcut's differ from `arguments`.
     QStringList files;                            ///< Others that go into a kit, such as CUPTI.
     QString folder;
 

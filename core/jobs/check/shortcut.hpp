@@ -15,7 +15,7 @@ struct Shortcut {
     QString iconFrom;
 };
 
-/// In the system's own form.
+/// Writes the shortcut into the folder, in the operating system's own format.
 QString writeShortcut(const Shortcut& shortcut, const QString& folder);
 
 /// Where a person will find a file again.

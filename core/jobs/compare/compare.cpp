@@ -129,9 +129,12 @@ void nameByWhatDiffers(Report& report, const std::vector<Subject>& subjects) {
         all.push_back(asShipped(*subject.segment()));
     const std::vector<std::string> names = describeDifferences(all);
     report.labelTitle = "Setting";
-    for (std::size_t index = 0; index < subjects.size(); ++index)
-        if (!names[index].empty())
-            report.rows[index].label = fmt::format("#{} {}", *subjects[index].index, names[index]);
+    for (std::size_t index = 0; index < subjects.size(); ++index) {
+        if (names[index].empty())
+            continue;
+        report.rows[index].segment = subjects[index].index;
+        report.rows[index].label = fmt::format("#{} {}", *subjects[index].index, names[index]);
+    }
 }
 
 /// The strictest of each, and the lines of Windows where there is no watchdog.

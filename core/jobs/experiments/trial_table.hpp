@@ -20,7 +20,7 @@ public:
 
     /// Empty if the case has no such figure.
     [[nodiscard]] std::optional<Spread> at(std::string_view series, std::string_view label, std::string_view key) const;
-    /// Its median in words, or "unknown".
+    /// The median of at(), as text with its unit, or "unknown".
     [[nodiscard]] std::string text(std::string_view series, std::string_view label, std::string_view key) const;
     [[nodiscard]] Report& report() { return report_; }
     [[nodiscard]] Report conclude(std::string sentence);

@@ -105,8 +105,9 @@ SelfTestPart results(const ProgramTrial& watched, const ProgramTrial& steered) {
 }
 
 SelfTestPart sleeping(const ProgramTrial& watched, const ProgramTrial& steered) {
-    constexpr double kMostPercent = 25;
-    return {"sleeping", steered.cpuPercent <= kMostPercent,
+    // On a busy PC, even a thread that spins gets only part of a core.
+    const double mostPercent = std::max(5.0, watched.cpuPercent / 3);
+    return {"sleeping", steered.cpuPercent <= mostPercent,
             fmt::format("the program's thread used {:.0f}% of a core steered, and {:.0f}% by itself",
                         steered.cpuPercent, watched.cpuPercent)};
 }
@@ -147,7 +148,7 @@ SelfTest runSelfTest(const std::string& device, const std::function<bool()>& sto
     };
     const ProgramTrial watched = tryProgram(device, std::nullopt, stopped);
     const Machine& machine = watched.run.machine;
-    const bool hasGpu = !watched.problem || watched.problem->code() != ExitCode::NoGpu;
+    const bool hasGpu = !machine.device.name.empty();
     if (!note({"gpu", hasGpu, hasGpu ? machine.device.name : watched.gap()}))
         return test;
     for (const char* fact : {"system", "driver"})

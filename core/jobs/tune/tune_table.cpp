@@ -10,7 +10,7 @@ namespace {
 
 const char* noteOn(const Candidate& candidate, const std::optional<Advice>& advice) {
     const Settings& settings = candidate.settings;
-    if (advice && advice->items == candidate.items && advice->sync == settings.sync &&
+    if (advice && advice->items == candidate.items && nameOf(advice->sync) == settings.sync &&
         advice->syncEvery == settings.syncEvery && advice->ahead == settings.ahead)
         return "advised";
     switch (candidate.standing) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The workloads and sync modes, each as its name, what implements it in core/gpu, and its meaning. They are macros so
+// The workloads and sync modes, each as its name, its name in the code, and its meaning. They are macros so
 // that the settings can list them without the GPU's code, and the kernels be made from the same lines.
 
 #define QS_WORKLOADS(X)                                                                                                \
@@ -13,11 +13,11 @@
     X(spiky, SpikyWorkload, "Mostly even, with rare stretches of items that cost six times as much.")
 
 #define QS_SYNC_MODES(X)                                                                                               \
-    X(auto, kAutoSync, "CUDA's default, which spins on most PCs.")                                                     \
-    X(spin, kSpinSync, "Busy-waits: the fastest wake-up, for a whole core.")                                           \
-    X(yield, kYieldSync, "Busy-waits, but gives way to other threads.")                                                \
-    X(blocking, kBlockingSync, "Sleeps until the driver wakes it: little CPU, a slower wake-up.")                      \
-    X(event, kEventSync, "Sleeps on a blocking event, whatever the context's flag.")                                   \
-    X(poll, kPollSync, "Asks whether the work is done, sleeps 1 ms, and asks again.")                                  \
-    X(callback, kCallbackSync, "Sleeps until a host function in the stream wakes it.")                                 \
-    X(predictive, kPredictiveSync, "Sleeps for most of the expected time, then spins: a fast wake-up for little CPU.")
+    X(auto, Auto, "CUDA's default, which spins on most PCs.")                                                          \
+    X(spin, Spin, "Busy-waits: the fastest wake-up, for a whole core.")                                                \
+    X(yield, Yield, "Busy-waits, but gives way to other threads.")                                                     \
+    X(blocking, Blocking, "Sleeps until the driver wakes it: little CPU, a slower wake-up.")                           \
+    X(event, Event, "Sleeps on a blocking event, whatever the context's flag.")                                        \
+    X(poll, Poll, "Asks whether the work is done, sleeps 1 ms, and asks again.")                                       \
+    X(callback, Callback, "Sleeps until a host function in the stream wakes it.")                                      \
+    X(predictive, Predictive, "Sleeps for most of the expected time, then spins: a fast wake-up for little CPU.")

@@ -40,7 +40,7 @@ struct SettingSpec {
 std::span<const SettingSpec> settingTable();
 const SettingSpec& settingSpec(std::string_view key);
 
-/// The same for Settings::steering. These have no `member`.
+/// The specs of the fields of Settings::steering. These have no `member`.
 std::span<const SettingSpec> steeringTable();
 
 /// Lays "sync=poll chunk=2ms" over the settings. Throws Error.

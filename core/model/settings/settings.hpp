@@ -83,7 +83,7 @@ struct Settings {
     std::optional<Nanos> duration{};
     Variant variant = Variant::None;
     std::optional<Nanos> beside{};      ///< The chunk that a second process is running meanwhile.
-    std::optional<Steering> steering{}; ///< Of a steered program, which follows nothing else here but the question.
+    std::optional<Steering> steering{}; ///< Set for a steered program, to which only this and question() apply.
 
     [[nodiscard]] Question question() const { return {limit, assumePreemption}; }
     [[nodiscard]] bool adaptive() const { return std::holds_alternative<Adaptive>(chunk); }

@@ -11,7 +11,7 @@ constexpr auto enumNames(SteeredSync) {
     return std::to_array<std::string_view>({"keep", "spin", "yield", "blocking", "poll", "predictive"});
 }
 
-/// The four controls on someone else's program. A time that is empty is left to `on`.
+/// The four controls of a steered program. An empty time gets its default from on().
 struct Steering {
     static constexpr Nanos kOff{};
     static constexpr Nanos kLongest = 10s;
@@ -20,16 +20,17 @@ struct Steering {
     std::optional<Nanos> chunk{};
     SteeredSync sync = SteeredSync::Predictive;
     std::optional<Nanos> queued{};
-    std::uint32_t sharePercent = kWholeShare; ///< Of the time, in which the GPU may be busy.
+    std::uint32_t sharePercent = kWholeShare; ///< The share of time for which the GPU may be busy.
 
     /// How many of a queue's slots steering lets a program fill.
     static constexpr unsigned slotsOf(unsigned queueLaunches) { return queueLaunches / 2; }
 
-    /// A part runs a little past its deadline. Where all queued work counts, it also stands behind other work.
+    /// The longest chunk allowed. It is well under the margin, because a part runs a little past its deadline and,
+    /// where all queued work counts against one timeout, also waits behind other work.
     static Nanos longestChunk(const Watchdog& watchdog) { return watchdog.margin() / (watchdog.countsPiles() ? 4 : 2); }
 
-    /// With both times filled in, and cut down to what this watchdog's margin allows. Where there is no watchdog, the
-    /// defaults are those for Windows.
+    /// A copy with both times filled in, and the chunk cut down to what this watchdog's margin allows. Where there is
+    /// no watchdog, the defaults are those for Windows.
     [[nodiscard]] Steering on(const Watchdog& watchdog) const {
         // A longer limit is no reason for parts that make the desktop stutter.
         const Nanos usual = std::min<Nanos>(watchdog.margin() / 5, 100ms);

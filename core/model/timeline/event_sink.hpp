@@ -23,21 +23,21 @@ public:
 
     /// Later events belong to this segment. One that is still open takes no more, but its queued work runs on.
     virtual void beginSegment(SegmentPlan plan) = 0;
-    /// Nothing more will come of any segment so far.
+    /// Ends the segment. No more events will come for it or for any earlier one.
     virtual void endSegment(const SegmentClose& close) = 0;
 
-    /// A segment needs one before any GPU time can be placed.
+    /// A segment needs a clock fix before any GPU time can be converted to host time.
     virtual void add(const ClockFix& fix) = 0;
     /// A call that has returned, with the operations that it queued. The sink sets their `call` and `node`.
-    /// `after` is what it has links to.
+    /// `after` lists the operations that the call, or the work that it queued, waits for.
     virtual void add(const HostCall& call, std::span<const GpuOperation> queued,
                      std::span<const std::uint64_t> after) = 0;
     void add(const HostCall& call, std::span<const GpuOperation> queued) { add(call, queued, {}); }
     /// An operation whose call was not seen.
     virtual void add(const GpuOperation& operation) = 0;
-    /// It is ignored if its operation was lost.
+    /// Progress is ignored if its operation's record was lost.
     virtual void add(const Progress& progress) = 0;
-    /// What became known of an unfinished kernel only with its end.
+    /// Updates an unfinished kernel's launch shape with what was reported only when it ended.
     virtual void refine(std::uint64_t operation, const LaunchShape& shape) = 0;
     virtual void add(const Range& range) = 0;
     virtual void add(const Counter& counter) = 0;

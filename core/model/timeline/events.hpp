@@ -44,23 +44,23 @@ enum class Awaited : std::uint8_t { Unknown = 0, Device = 1, Stream = 2, Event =
 /// A call into the driver, on a thread's track.
 struct HostCall {
     Span span;
-    std::optional<Nanos> cpu;                 ///< What its thread used meanwhile.
+    std::optional<Nanos> cpu;                 ///< The CPU time that the thread used during the call.
     std::optional<std::uint64_t> lastCovered; ///< The newest operation that a wait was for.
     std::uint32_t thread = kNone;
     std::uint32_t name = kNone;
     std::uint32_t stack = kNone; ///< Its call site.
     std::uint32_t range = kNone; ///< The name of the innermost range that its thread was in.
-    std::uint32_t queries = 0;   ///< Of a poll.
+    std::uint32_t queries = 0;   ///< How many queries a poll made.
     std::uint32_t awaitedStream = kNone;
     std::uint32_t error = 0;
     CallKind kind = CallKind::Submit;
     Awaited awaited = Awaited::Unknown;
-    bool borrowedStack = false; ///< No stack was taken, so it has that of an earlier launch of the same work.
+    bool borrowedStack = false; ///< No stack was taken, so `stack` is from an earlier launch of the same work.
 
     bool operator==(const HostCall&) const = default;
 };
 
-/// A call waits for this operation, or the work that it queues does. The order within a stream needs no link.
+/// A dependency: `call`, or the work that it queues, waits for `operation`. The order within a stream needs no link.
 struct Link {
     std::uint64_t operation = 0;
     std::uint32_t call = 0; ///< In its block.
@@ -104,7 +104,7 @@ struct GpuOperation {
     LaunchStatus status = LaunchStatus::Unfinished;
     Direction direction = Direction::Unknown; ///< Of a copy.
     bool pageable = false;                    ///< A copy's host memory is not pinned.
-    bool awaited = false;                     ///< Its source has announced a wait for it.
+    bool awaited = false;                     ///< The event source has said that a wait for this operation will follow.
 
     [[nodiscard]] bool isTimed() const { return kind < OperationKind::HostFunction; }
 

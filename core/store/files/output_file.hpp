@@ -18,7 +18,7 @@ void reportProgress(const ExportProgress& progress, double share);
 /// For one of several equal parts of the job.
 ExportProgress partOf(const ExportProgress& whole, std::size_t part, std::size_t parts);
 
-/// As a message gives it.
+/// The path as it is shown in a message.
 std::string shownPath(const QString& path);
 
 Error cannotWrite(const QString& path, const QString& why);
@@ -31,7 +31,7 @@ void checkNameLength(const QString& path, qsizetype suffixLength);
 /// Throws Error if something is here already that may not be replaced.
 void checkNothingIsLost(const QString& path, bool overwrite);
 
-/// The same, and also if a recording is being written here, or no file can be made.
+/// Like checkNothingIsLost(), but also throws if a recording is being written here, or no file can be made.
 void checkOutputPath(const QString& path, bool overwrite);
 
 bool isSameFile(const QString& first, const QString& second);

@@ -25,7 +25,7 @@ public:
     RecordingFile(QString path, Mode mode);
 
     [[nodiscard]] const QString& path() const { return path_; }
-    /// Parts are read as today's whatever this is, but only today's format takes new ones.
+    /// The file's format version. Parts are converted to the current format on reading, and only that can be written.
     [[nodiscard]] std::int64_t format() const { return format_; }
 
     /// All or nothing, and on disk when it returns. A part replaces any with the same key.

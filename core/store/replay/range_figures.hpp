@@ -8,11 +8,11 @@ namespace qs {
 struct RangeFigures {
     std::string name;
     std::uint64_t instances = 0;
-    Nanos time{};    ///< While it was open, or its work ran.
-    Nanos gpuBusy{}; ///< With its own work.
+    Nanos time{};    ///< The time in which the range was open or its work ran.
+    Nanos gpuBusy{}; ///< The time for which the GPU ran the range's own work.
     std::optional<double> cpuPercent;
     std::uint64_t launches = 0;
-    std::uint64_t copies = 0; ///< And memsets.
+    std::uint64_t copies = 0; ///< Copies and memsets.
     double bytes = 0;
     Nanos waiting{};
     std::vector<KernelFigures> kernels;

@@ -31,7 +31,7 @@ struct Recording {
     std::vector<Report> reports;
     /// What was said when it was recorded, if that verdict no longer stands. A corrected report has it as a note too.
     std::optional<Told> toldOtherwise;
-    /// For whoever was asked about a range to fill in.
+    /// The figures of one NVTX range. The caller fills them in if the user asked about a range.
     std::optional<RangeFigures> range;
 
 private:

@@ -28,7 +28,7 @@ struct Slice {
     EventKind kind = EventKind::Kernel;
 };
 
-/// All that is known of one. It has the call that queued its operation, or the first operation of its call.
+/// An event in full. An operation comes with the call that queued it, and a call with its first operation.
 struct TimelineEvent : Slice {
     std::optional<HostCall> call{};
     std::optional<GpuOperation> operation{};
@@ -49,11 +49,12 @@ struct LongEvents {
     void catchUp(const StoredRun& stored, const GiveUp& giveUp);
 };
 
-/// Visits the slices that overlap the span, but for LongEvents'. Throws Error.
+/// Visits the slices that overlap the span, except those that LongEvents gathers. Throws Error.
 void forEachSlice(const StoredRun& stored, Span span, const GiveUp& giveUp,
                   const std::function<void(const Slice&)>& visit);
 
-/// The shortest event of the lane at that time, else the nearest within `slack`. With a name, only such. Throws Error.
+/// The lane's shortest event at `time`, else the nearest within `slack`. If `name` is given, only events of that name
+/// count. Throws Error.
 std::optional<TimelineEvent> eventAt(const StoredRun& stored, const LongEvents& longEvents, LaneId lane, Nanos time,
                                      Nanos slack, std::optional<std::uint32_t> name = {});
 

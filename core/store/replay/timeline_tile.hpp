@@ -13,7 +13,7 @@ struct TileId {
     int level = 0; ///< A column is 2 to this power nanoseconds wide.
     std::int64_t index = 0;
 
-    /// That at which a column is one or two pixels wide.
+    /// The level at which a column is one or two pixels wide.
     static int levelFor(Span view, int pixels);
     static TileId at(int level, Nanos time);
     [[nodiscard]] Nanos column() const { return Nanos(std::int64_t{1} << level); }
@@ -39,7 +39,7 @@ struct TileLane {
 
 struct Tile {
     std::map<LaneId, TileLane> lanes;
-    bool isFinal = true; ///< A live run may yet add to it otherwise.
+    bool isFinal = true; ///< False if a live run may still add to the tile.
 };
 
 /// With `only`, a crowd that holds any event of those names takes its name. Throws Error.

@@ -16,7 +16,7 @@ class AskedLaunch {
 public:
     AskedLaunch(const CallShape& shape, const CUpti_CallbackData& call, CUstream stream);
 
-    /// In the call itself, whatever the kernel.
+    /// What in the launch call itself prevents a split, whatever the kernel.
     [[nodiscard]] std::optional<Obstacle> obstacle() const;
     [[nodiscard]] std::uint64_t threads() const {
         return std::uint64_t{asked.blockDimX} * asked.blockDimY * asked.blockDimZ;
@@ -31,11 +31,11 @@ public:
     /// Makes the program's call launch this instead, on the same grid. The arguments must outlive the call.
     void replace(CUfunction function, void** arguments) const noexcept;
 
-    /// In one form, whichever call it is.
+    /// The launch's parameters in cuLaunchKernel's form, whichever launch call the program made.
     cuLaunchKernel_params asked{};
 
 private:
-    /// Those that are given as one buffer. Empty if there are none, or other extras come with them.
+    /// The arguments that were passed as one buffer in `extra`. Empty if there are none, or `extra` has other entries.
     [[nodiscard]] std::string_view packedArguments() const;
 
     const CallShape& shape_;

@@ -7,7 +7,7 @@
 
 namespace qs::tap {
 
-/// Once the call has had its turn.
+/// Call this once the scheduler has let the call proceed.
 void keepBooksBefore(const CallRole& role, const CUpti_CallbackData& data, const TapEnter& call);
 void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data, bool succeeded);
 

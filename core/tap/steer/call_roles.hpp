@@ -38,7 +38,7 @@ struct CallRole {
     [[nodiscard]] bool mayEndContext() const { return bookkeeping >= Bookkeeping::DestroyContext; }
 };
 
-/// By a name without the ending of a per-thread default stream.
+/// Looks a call up by its name without the per-thread suffix (_ptsz or _ptds).
 CallRole roleOf(std::string_view name);
 
 } // namespace qs::tap

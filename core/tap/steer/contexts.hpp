@@ -7,7 +7,7 @@
 
 namespace qs::tap {
 
-/// What steering keeps in one of the program's contexts. All of it ends with the context, and wants steering's lock.
+/// Steering's resources in one of the program's contexts. They end with the context. Hold steering's lock to use them.
 class Context {
 public:
     explicit Context(CUcontext context);
@@ -18,7 +18,7 @@ public:
 
     /// The smallest that has room for these bytes, or else the largest. Null if none can serve the stream.
     PartMemory* memoryFor(const void* stream, std::uint64_t savedBytes);
-    /// Of all that are in no use.
+    /// Removes and returns the PartMemory that no launch is using.
     std::list<std::unique_ptr<PartMemory>> takeIdleMemory(bool onlyWornOut);
 
     /// Makes the driver wait in this way, such as CU_CTX_SCHED_BLOCKING_SYNC, until each call has been matched by one

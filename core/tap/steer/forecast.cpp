@@ -1,6 +1,7 @@
 #include "core/tap/steer/forecast.hpp"
 
 #include "core/base/error.hpp"
+#include "core/tap/host_process.hpp"
 #include "core/tap/sightings.hpp"
 #include "core/tap/steer/kernel_copy.hpp"
 
@@ -15,7 +16,8 @@ constexpr Nanos kWorthAForecast = 20ms;
 constexpr std::size_t kMostKeptBytes = 256 << 20;
 
 struct ForecastInputs {
-    std::mutex mutex;
+    std::mutex telling;                                    ///< The exit waits for a forecast that is under way.
+    std::mutex mutex;                                      ///< It guards the rest.
     std::vector<std::shared_ptr<const ShippedPtx>> images; ///< They stay after an unload, which a record may trail.
     std::size_t keptBytes = 0;
     std::map<std::uint64_t, Obstacle> launchObstacles;
@@ -42,8 +44,8 @@ bool hasKernel(const std::string& ptx, const std::string& symbol) {
     return ptx.find(".entry " + symbol + "(") != std::string::npos;
 }
 
-std::optional<SplitObstacle> obstacleInCode(const std::string& text, const std::string& symbol) try {
-    return obstacleIn(ptx::pausableCopyOf(ptx::Module(text), symbol, {}));
+std::optional<SplitObstacle> obstacleInCode(const ptx::Module& module, const std::string& symbol) try {
+    return obstacleIn(ptx::pausableCopyOf(module, symbol, {}));
 } catch (const ptx::Refusal& refusal) {
     return obstacleFor(refusal);
 }
@@ -64,7 +66,8 @@ void noteImageForForecast(const void* image) {
     auto shipped = std::make_shared<const ShippedPtx>(bytes);
     ForecastInputs& inputs = forecastInputs();
     const std::scoped_lock lock(inputs.mutex);
-    if (!shipped->empty() && (inputs.keptBytes += bytes.size()) <= kMostKeptBytes)
+    inputs.keptBytes += shipped->empty() ? 0 : bytes.size();
+    if (!shipped->empty() && inputs.keptBytes <= kMostKeptBytes)
         inputs.images.push_back(std::move(shipped));
 }
 
@@ -85,7 +88,11 @@ void noteWorkForForecast(const TapWork& work, const char* symbol) {
 }
 
 void tellForecasts() try {
+    // A forked child, or a process that Windows is ending, may have lost the thread that holds these locks.
+    if (theTap().process != theTap().tracedProcess || holdsLoaderLock())
+        return;
     ForecastInputs& inputs = forecastInputs();
+    const std::scoped_lock telling(inputs.telling);
     std::unique_lock lock(inputs.mutex);
     std::vector<std::string> symbols = std::exchange(inputs.newSymbols, {});
     const char* card = std::getenv(kTapArchitectureVariable);
@@ -104,11 +111,15 @@ void tellForecasts() try {
     });
     for (auto image = images.rbegin(); image != images.rend() && !symbols.empty(); ++image) {
         const auto source = likelySource(**image, static_cast<unsigned>(std::strtoul(card, nullptr, 10)));
+        const auto isHere = [&](const std::string& symbol) { return source && hasKernel(source->text, symbol); };
+        if (std::ranges::none_of(symbols, isHere))
+            continue;
+        const ptx::Module module(source->text);
         std::erase_if(symbols, [&](const std::string& symbol) {
-            const bool isHere = source && hasKernel(source->text, symbol);
-            if (isHere)
-                tellForecast(symbol, obstacleInCode(source->text, symbol));
-            return isHere;
+            if (!isHere(symbol))
+                return false;
+            tellForecast(symbol, obstacleInCode(module, symbol));
+            return true;
         });
     }
     for (const std::string& symbol : hasAllImages ? symbols : std::vector<std::string>())

@@ -17,8 +17,8 @@ void noteLaunchForForecast(std::uint64_t kernel, Obstacle obstacle);
 /// `symbol` is null for anything but a kernel.
 void noteWorkForForecast(const TapWork& work, const char* symbol);
 
-/// Of the long kernels that are new since the last call. It compiles them, so it is for the tap's own thread and the
-/// exit.
+/// Writes a forecast for each long kernel that is new since the last call. This compiles them, so call it only on the
+/// tap's own thread or at exit.
 void tellForecasts();
 
 } // namespace qs::tap

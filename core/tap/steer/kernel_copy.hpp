@@ -26,9 +26,9 @@ public:
     [[nodiscard]] State state() const { return state_; }
     [[nodiscard]] bool exists() const { return state_ == State::Compiled || state_ == State::Loaded; }
 
-    /// From New, or from Deferred. It does not wait for the GPU, unless the kernel's own launch would.
+    /// Makes the copy, in state New or Deferred. This does not wait for the GPU, unless the kernel's own launch would.
     void compile(const char* symbol, bool isKnownLong);
-    /// From Compiled. This can wait for all work on the GPU. The driver caches what it compiles between runs.
+    /// Loads a Compiled copy. This can wait for all GPU work. The driver caches what it compiles between runs.
     void load();
     void unload();
 
@@ -73,7 +73,7 @@ private:
     CUmodule module_ = nullptr;
     CUfunction function_ = nullptr;
     std::vector<Constant> constants_;
-    std::atomic<std::size_t> stackBytes_ = 0; ///< The limit as this last set it.
+    std::atomic<std::size_t> stackBytes_ = 0; ///< The context's stack size limit, as this object last set it.
 };
 
 SplitObstacle obstacleFor(const ptx::Refusal& refusal);

@@ -33,7 +33,7 @@ private:
     std::map<std::pair<unsigned, unsigned>, std::optional<Parsed>> parsed_; ///< By card and virtual architecture.
 };
 
-/// Whether this thread is inside cuBLAS or one of its fellows.
+/// Whether this thread is inside one of NVIDIA's libraries, such as cuBLAS.
 bool isCalledByNvidiasLibrary();
 
 /// After the call that loaded it, on the same thread. A library has no context.

@@ -9,7 +9,7 @@ namespace qs::tap {
 /// watched.
 std::optional<SteeringOrders> findOrders(bool recorded);
 
-/// As they were last set.
+/// The controls as they were last set.
 inline Controls controlsNow() {
     const Tap& tap = theTap();
     const std::uint64_t word = tap.records ? tap.records->command() : 0;

@@ -74,7 +74,7 @@ void* entryPoint(const char* symbol, int version);
 /// While one lives, this thread's calls are not steered, and cannot spoil a capture that any thread has open.
 class OwnCalls {
 public:
-    /// They are recorded only as this part of a split launch.
+    /// The calls are not recorded, except for the launch of part number `part` of a split launch.
     explicit OwnCalls(std::uint32_t part = 0);
     ~OwnCalls();
     OwnCalls(const OwnCalls&) = delete;
@@ -92,7 +92,7 @@ private:
     CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
-/// The same, with a context current on this thread meanwhile.
+/// An OwnCalls that also makes a context current on this thread while it lives.
 class OwnCallsIn : public OwnCalls {
 public:
     explicit OwnCallsIn(CUcontext context, std::uint32_t part = 0);

@@ -19,7 +19,7 @@ struct Residency {
     [[nodiscard]] std::uint64_t savedBytes() const;
 };
 
-/// Launches the parts of one launch, and reads what they report. All but `launchPart` want steering's lock.
+/// Launches the parts of one launch, and reads what they report. All methods but `launchPart` need steering's lock.
 class PartLauncher {
 public:
     PartLauncher(scheduler::LaunchId id, std::shared_ptr<KernelCopy> kernel, const AskedLaunch& launch,
@@ -30,9 +30,9 @@ public:
 
     /// Numbers the next part, and gives it its budget.
     void preparePart(std::optional<Nanos> budget);
-    /// The program's call launches the first with these.
+    /// The arguments with which the program's own call launches the first part.
     [[nodiscard]] void** arguments() { return arguments_.data(); }
-    /// Any later one. Gives the key by which it was recorded, or nothing if it failed.
+    /// Launches a part after the first. Returns the key by which it was recorded, or nothing if it failed.
     std::optional<std::uint64_t> launchPart();
     void notePartLaunched(std::uint64_t key);
 

@@ -18,7 +18,7 @@ struct PartMemory {
     /// In the current context, with as much of `savedBytes` as the GPU can spare. This can wait for all work on the
     /// GPU. Null if there is no memory.
     static std::unique_ptr<PartMemory> allocate(std::uint64_t savedBytes);
-    /// So can this. What is not freed ends with its context.
+    /// Freeing can also wait for all work on the GPU. Memory that is not freed ends with its context.
     void free() const;
 
     [[nodiscard]] bool canServe(const void* itsStream) const;

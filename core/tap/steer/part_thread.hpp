@@ -10,7 +10,7 @@ namespace qs::tap {
 void startPartThread(CUcontext context);
 /// Under the lock, after a launch has had its first part.
 void wakePartThread();
-/// Until it is, and once the program has begun to exit, a thread that is held does its work.
+/// False before the thread runs, and once the program has begun to exit. A held thread then launches the parts.
 bool partThreadIsRunning();
 
 /// Launches the parts that are due in this thread's per-thread stream, or with 0, in all other streams. It lets go of

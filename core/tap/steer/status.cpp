@@ -106,10 +106,15 @@ void writeNews() try {
     if (!shared.hasNews.exchange(false))
         return;
     const std::filesystem::path draft = std::filesystem::path(shared.file) += "." + std::to_string(processId());
-    std::ofstream(draft, std::ios::binary) << textOf(statusNow());
-    std::filesystem::rename(draft, shared.file);
+    std::error_code error;
+    const bool isWritten = (std::ofstream(draft, std::ios::binary) << textOf(statusNow()) << std::flush).good();
+    if (isWritten)
+        std::filesystem::rename(draft, shared.file, error);
+    // On Windows, a reader that has the file open keeps it from being replaced.
+    if (std::filesystem::remove(draft, error))
+        shared.hasNews = true;
 } catch (const std::exception&) {
-    sharedStatus().hasNews = true; // On Windows, a reader that has the file open keeps it from being replaced.
+    sharedStatus().hasNews = true;
 }
 
 void writeLastNews() {
@@ -148,7 +153,10 @@ void noteLeftWhole(const std::string& kernel, const SplitObstacle& obstacle) {
 
 void startStatusFile() {
     const std::filesystem::path file = pathInEnvironment("QUEUESCOPE_STATUS_FILE");
-    if (file.empty())
+    // A device, a pipe or a link to one must not be replaced.
+    std::error_code ignored;
+    const std::filesystem::file_status present = std::filesystem::symlink_status(file, ignored);
+    if (file.empty() || (std::filesystem::exists(present) && !std::filesystem::is_regular_file(present)))
         return;
     sharedStatus().file = std::filesystem::absolute(file);
     writeNews();

@@ -10,7 +10,7 @@ namespace qs::tap {
 
 // Any thread may call these.
 
-/// `why` is a sentence, here and in the next.
+/// In these two, `why` is a whole sentence.
 void noteInactive(const std::string& why);
 void noteDefaultsApply(const std::string& why);
 void noteLaunchSplit(const std::string& kernel);

@@ -52,7 +52,7 @@ scheduler::Call callFor(CallKind kind, const TapEnter& call, CUcontext context) 
             .context = id,
             .device = context != nullptr ? steeredProcess().context(context).device : 0,
             .stream = {call.stream, isDefault ? id : 0, call.stream == kPerThreadStream ? call.thread : 0},
-            .event = call.subject};
+            .event = call.event};
 }
 
 bool SteeredCall::begin(const CUpti_CallbackData& data) {
@@ -112,7 +112,7 @@ void SteeredCall::describeWork(Lock& lock, const CUpti_CallbackData& data) {
 void SteeredCall::describeLaunch(Lock& lock, const CUpti_CallbackData& data) {
     SteeredProcess& process = steeredProcess();
     const AskedLaunch& launch = call_.asked.emplace(shape_, data, reinterpret_cast<CUstream>(record_.stream));
-    call_.work = {reinterpret_cast<std::uintptr_t>(launch.asked.f), record_.amount};
+    call_.work = {reinterpret_cast<std::uintptr_t>(launch.asked.f), record_.blocks};
     if (controlsNow().chunk == Steering::kOff || launch.asked.f == nullptr)
         return;
     // Even a launch that cannot be split needs its kernel read. If that polls, it must not start between others' parts.
@@ -202,7 +202,7 @@ void SteeredCall::tellHold() const {
         return;
     TapEnter hold = record_;
     hold.call = TapCall::Hold;
-    hold.subject = 0;
+    hold.event = 0;
     hold.name = nameFor("steering", codeNames);
     hold.time = *heldSince_;
     const std::optional<Nanos> cpu = cpuBeforeHold_ ? threadCpuTime() : std::nullopt;
@@ -282,7 +282,7 @@ void SteeredCall::end(CUresult& result) {
     if (isPartLaunched) {
         process.launcherOf(call_.launch).notePartLaunched(record_.key);
     } else if (isPart_) {
-        tell(TapPart{.key = record_.key, .blocks = record_.amount, .part = 1, .isLast = 1});
+        tell(TapPart{.key = record_.key, .blocks = record_.blocks, .part = 1, .isLast = 1});
     }
     if (isPartLaunched || isShared_)
         wakePartThread();

@@ -6,7 +6,7 @@
 
 namespace qs::tap {
 
-/// How the scheduler knows the stream, event and context of the program's call. It wants the lock.
+/// Describes the stream, event and context of the program's call in the scheduler's terms. The lock must be held.
 scheduler::Call callFor(scheduler::CallKind kind, const TapEnter& call, CUcontext context);
 
 /// One call of the program's, from its callback on entry to that on return. It does what the scheduler says.

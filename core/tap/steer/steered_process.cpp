@@ -1,6 +1,7 @@
 #include "core/tap/steer/steered_process.hpp"
 
 #include "core/tap/captures.hpp"
+#include "core/tap/steer/status.hpp"
 
 namespace qs::tap {
 
@@ -142,7 +143,8 @@ void SteeredProcess::noteEnd(scheduler::LaunchId launch, scheduler::LaunchEnd en
         return;
     const KernelCopy& kernel = found->second.kernel();
     found->second.noteEnd(end);
-    driverIgnoresChanges |= end == scheduler::LaunchEnd::NeverStarted;
+    if (end == scheduler::LaunchEnd::NeverStarted && !std::exchange(driverIgnoresChanges, true))
+        noteInactive("This driver ignores what steering changes in a launch, so no kernel can be split.");
     if (end == scheduler::LaunchEnd::NeverStarted)
         tellLeftWhole(kernel.name().c_str(), {Obstacle::Unproved});
     else if (end == scheduler::LaunchEnd::SteppedAside)

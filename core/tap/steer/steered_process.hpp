@@ -26,7 +26,7 @@ public:
     Context& context(CUcontext handle);
     /// Null if steering has not met it, or has forgotten it.
     Context* findContext(CUcontext handle);
-    /// Null in the same cases.
+    /// Null if steering has not met the device's primary context, or has forgotten it.
     [[nodiscard]] CUcontext primaryContextOf(CUdevice device) const;
     const std::shared_ptr<KernelCopy>& kernel(CUcontext context, CUfunction launched);
 
@@ -34,7 +34,7 @@ public:
     PartLauncher* beginLaunch(LaunchingCall& call);
     PartLauncher& launcherOf(scheduler::LaunchId launch) { return launchers_.at(launch); }
 
-    /// After it has been destroyed.
+    /// Call it after the context has been destroyed.
     void forgetContext(CUcontext handle);
     /// After a module or library has been unloaded. Gives the kernels whose copies are to be unloaded too.
     std::vector<std::shared_ptr<KernelCopy>> forgetKernels(const void* loadedAs);

@@ -1,5 +1,6 @@
 #include "core/tap/steer/waits.hpp"
 
+#include "core/model/wake_margin.hpp"
 #include "core/tap/polling.hpp"
 #include "core/tap/stacks.hpp"
 #include "core/tap/steer/orders.hpp"
@@ -16,7 +17,7 @@ struct Sleeper {
     std::array<scheduler::WaitPredictor, 61> predictors{};
     ShortSleeps shortSleeps;
     std::uint64_t lastWork = 0;
-    Nanos lateness = 50us;
+    WakeMargin lateness{50us, 2ms};
     std::uint64_t sleptBefore = 0; ///< The stream or event of a polling loop.
     unsigned queriesSinceSleep = 0;
 };
@@ -32,13 +33,11 @@ void sleepInShortStepsUntil(Nanos due) {
 
 void sleepFor(Nanos time, Nanos usualWait) {
     const Nanos due = monotonicNow() + time;
-    if (time > ShortSleeps::kLength && sleeper.shortSleeps.suits(usualWait, sleeper.lateness))
+    if (time > ShortSleeps::kLength && sleeper.shortSleeps.suits(usualWait, sleeper.lateness.time()))
         sleepInShortStepsUntil(due);
     else
         preciseSleep(time);
-    // It settles where one sleep in five is later.
-    const bool later = monotonicNow() - due > sleeper.lateness;
-    sleeper.lateness = std::clamp<Nanos>(scaled(sleeper.lateness, later ? 1.12 : 0.97), 5us, 2ms);
+    sleeper.lateness.noteWait(monotonicNow() - due > sleeper.lateness.time());
 }
 
 } // namespace
@@ -53,7 +52,7 @@ void ProgramWait::sleep(Nanos expected) {
     const SteeredSync sync = controlsNow().sync;
     if (sync != SteeredSync::Predictive)
         preciseSleep(sync == SteeredSync::Poll ? kPollSleep : scheduler::timeBetweenLooks(lastBusy_));
-    else if (const Nanos time = predictor_.sleepAt(lastBusy_, sleeper.lateness, expected); time > 0ns)
+    else if (const Nanos time = predictor_.sleepAt(lastBusy_, sleeper.lateness.time(), expected); time > 0ns)
         sleepFor(time, std::max(predictor_.usual(), lastBusy_));
 }
 
@@ -86,7 +85,7 @@ void sleepBeforeQuery(const TapEnter& query) {
     constexpr unsigned kMostQueriesAwake = 16;
     constexpr Nanos kWorthSleeping = 200us;
     const Nanos spinning = timeInTightLoop();
-    const std::uint64_t handle = query.call == TapCall::EventPoll ? query.subject : query.stream;
+    const std::uint64_t handle = query.call == TapCall::EventPoll ? query.event : query.stream;
     if (spinning < kWorthSleeping || !sleeps(controlsNow().sync))
         return;
     if (handle != sleeper.sleptBefore && ++sleeper.queriesSinceSleep < kMostQueriesAwake)

@@ -17,7 +17,7 @@ public:
     void sleep(Nanos expected);
     /// The work is over: seen so beforehand, or because the driver's own wait has returned.
     void noteEnd(bool wasSeen);
-    /// Whether waking up from the driver's sleep would add little to it.
+    /// Whether the wait is likely to be so long that waking from the driver's blocking sync would add little.
     [[nodiscard]] bool isLikelyLong(Nanos expected) const;
 
 private:
@@ -32,7 +32,7 @@ bool hidesWait(const CallShape& shape, const CUpti_CallbackData& data);
 
 void sleepBeforeQuery(const TapEnter& query);
 
-/// Waits after the same work are likely to be as long.
+/// Notes the thread's latest work, since waits that follow the same work are likely to be equally long.
 void noteWorkBeforeWait(std::uint64_t identity);
 
 } // namespace qs::tap

@@ -33,6 +33,11 @@ TEST(KernelCure, ShortBlocksAreLaunchedInWholeWaves) {
     EXPECT_THAT(finding.fix, AllOf(HasSubstr("__global__ void paint("), HasSubstr("paint<<<"), HasSubstr("= 10000;")));
 }
 
+TEST(KernelCure, AWaveThatIsSafeByItselfNeedsNoLoopSplit) {
+    EXPECT_THAT(findingOfOneSecondIn("paint(float*)", inWaves(10)).cure,
+                HasSubstr("launch 200 at a time, which take about 100 ms"));
+}
+
 TEST(KernelCure, LongThreadsHaveTheirLoopSplitHoweverManyBlocksThereAre) {
     for (const double waves : {0.05, 1.0, 4.0}) {
         const Finding finding = findingOfOneSecondIn("search(int*)", inWaves(waves));

@@ -154,7 +154,7 @@ TEST(Tune, GivesOneAnswerWheneverTheClockDrops) {
     for (const Nanos after : {0s, 1s, 2s, 3s, 4s, 6s, 60s}) {
         laptop.dropAfter = after;
         const Advice advice = tuned(laptop, R"("simulated_item_us": 5, "simulated_growth": 2)").advice.value();
-        answers.emplace(advice.items, advice.sync);
+        answers.emplace(advice.items, nameOf(advice.sync));
     }
     EXPECT_EQ(answers.size(), 1U) << testing::PrintToString(answers);
 }

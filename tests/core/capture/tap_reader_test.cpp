@@ -91,10 +91,11 @@ TEST(Tap, PythonScriptsGiveTheCountsThatTheyGaveThemselves) {
 TEST(Tap, ALongKernelIsNamedWithThePartsThatItNeeds) {
     const qs::Run run = decoded(captured("long"));
     EXPECT_EQ(judgeRun(run).verdict, Verdict::AtRisk);
-    EXPECT_EQ(findingsIn(run)["near-timeout"],
-              "Kernel busyFor<2>, on 2 blocks, ran 1.4 s, 70% of the limit. Each thread runs for about 1.4 s, so fewer "
-              "blocks would not help. Split its outer loop: give each of 28 launches a range of the turns, or of the "
-              "items if the loop strides over the grid.");
+    EXPECT_EQ(
+        findingsIn(run)["near-timeout"],
+        "Kernel busyFor<2>, on 2 blocks, ran 1.4 s, 70% of the limit. Each thread runs for about 1.4 s, so fewer "
+        "blocks would not help. Split its outer loop: give each of 28 launches a range of its iterations, or of the "
+        "items if the loop strides over the grid.");
 }
 
 TEST(Tap, AKilledProgramKeepsWhatHadFinishedAndIsNeverSafe) {

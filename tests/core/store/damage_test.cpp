@@ -15,8 +15,6 @@
 namespace qs::test {
 namespace {
 
-using testing::HasSubstr;
-
 void damage(std::string& bytes, std::mt19937& random) {
     if (bytes.empty())
         return;

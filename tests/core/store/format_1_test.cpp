@@ -67,7 +67,7 @@ TEST(Format1Verdict, AWatchKeepsItsWaitsAndACheckItsSteps) {
     const Recording check(format1File("check"));
     EXPECT_EQ(check.mainReport()->steps.size(), 2U);
     EXPECT_EQ(check.mainReport()->notes.size(), 2U);
-    EXPECT_EQ(check.advice().value().sync, "blocking");
+    EXPECT_EQ(check.advice().value().sync, SyncKind::Blocking);
 }
 
 TEST(Format1Recovery, AnInterruptedUnsavedRunIsSealedInItsOwnFormat) {
