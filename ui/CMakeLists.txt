@@ -5,6 +5,6 @@ qs_platform_sources(qs_ui system_file_dialog)
 target_link_libraries(qs_ui PUBLIC qs_jobs qs_report qs_qcustomplot Qt6::Charts Qt6::Widgets $<$<BOOL:${WIN32}>:comdlg32>)
 qs_limit_includes(qs_ui ${CMAKE_CURRENT_SOURCE_DIR} ${front_layers})
 
-file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/walkthrough-*.png)
 qt_add_resources(qs_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${manual})
 qt_add_resources(qs_ui icon PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${PROJECT_SOURCE_DIR}/resources/queuescope.png)

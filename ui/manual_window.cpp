@@ -10,17 +10,26 @@
 
 namespace qs::ui {
 
+namespace {
+
+constexpr const char* kIndexPage = "qrc:/docs/index.md";
+
+} // namespace
+
 ManualWindow::ManualWindow(QWidget& parent)
     : QWidget(&parent, Qt::Window), search_(new QLineEdit), contents_(new QListWidget), page_(new QTextBrowser) {
     setObjectName("manualWindow");
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("QueueScope manual");
-    for (const QFileInfo& entry : QDir(":/docs").entryInfoList()) {
+    for (const QFileInfo& entry : QDir(":/docs").entryInfoList({"*.md"})) {
         QFile file(entry.filePath());
         const QString text = file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
         chapters_.push_back({"qrc" + entry.filePath(), text.section('\n', 0, 0).remove("# "), text.simplified()});
     }
-    std::ranges::sort(chapters_, {}, &Chapter::title);
+    // The index comes first, since it has no link to itself.
+    const QString index = std::ranges::find(chapters_, kIndexPage, &Chapter::path)->text;
+    std::ranges::sort(chapters_, {},
+                      [&](const Chapter& chapter) { return index.indexOf("(" + chapter.path.section('/', -1)); });
 
     for (const auto& [widget, name, title] :
          {std::tuple<QWidget*, const char*, const char*>{search_, "manualSearch", "Search the manual"},
@@ -58,7 +67,7 @@ ManualWindow::ManualWindow(QWidget& parent)
     layout->setColumnStretch(1, 1);
     for (const Chapter& chapter : chapters_)
         contents_->addItem(chapter.title);
-    page_->setSource(QUrl("qrc:/docs/window.md"));
+    page_->setSource(QUrl(kIndexPage));
     resize(1100, 680);
 }
 

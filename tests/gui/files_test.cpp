@@ -1,7 +1,10 @@
 #include "tests/gui/program_window.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/lane_recording.hpp"
+#include "tests/support/recordings.hpp"
+#include "ui/charts/chart_kinds.hpp"
 #include "ui/charts/chart_stack.hpp"
+#include "ui/widgets/banner.hpp"
 
 #include <QAccessible>
 #include <QChartView>
@@ -12,6 +15,8 @@
 #include <QTextBrowser>
 
 #include <gmock/gmock.h>
+
+#include <ranges>
 
 namespace qs::test {
 using testing::HasSubstr;
@@ -81,6 +86,25 @@ TEST(Files, DroppedOnesBecomeARowForEachClient) {
     EXPECT_TRUE(app.comesToSay("kernel", "rows.json"));
 }
 
+TEST(Files, ANoticeFoldsNoChartOnASmallScreen) {
+    static_cast<void>(sampleRun().save(scratch("a.qscope")));
+    const OpenWindow app({});
+    drop(*app.window, {scratch("a.qscope")});
+    ASSERT_TRUE(app.comesToSay("verdict", "afe"));
+    ui::RunCharts& charts = app.window->livePage().charts();
+    const auto chartsShown = [&] {
+        QCoreApplication::processEvents();
+        charts.redraw();
+        return std::ranges::count_if(std::views::iota(std::size_t{0}, ui::chartKinds().size()),
+                                     [&](std::size_t chart) { return charts.stack().isShown(chart); });
+    };
+    const auto before = chartsShown();
+    const int height = charts.stack().height();
+    static_cast<ui::Banner*>(app.find("notice").parentWidget())->say(QString("A long notice. ").repeated(25));
+    ASSERT_TRUE(eventually([&] { return charts.stack().height() < height - 30; }));
+    EXPECT_EQ(chartsShown(), before);
+}
+
 TEST(Files, AComparisonHasNoEmptyChartOrColumn) {
     for (const char* name : {"a.qscope", "b.qscope"})
         writeLaneRecording(scratch(name), 1000);
@@ -120,14 +144,16 @@ TEST(Finish, TheManualHasContentsSearchAndAWayBack) {
     app.find<QAction>("manual").trigger();
     auto& contents = app.find<QListWidget>("manualContents");
     const auto& page = app.find<QTextBrowser>("manualPage");
-    EXPECT_EQ(contents.currentItem()->text(), "The window");
+    EXPECT_EQ(contents.currentItem()->text(), "The manual");
+    EXPECT_EQ(contents.item(1)->text(), "From a timeout to the cure");
+    EXPECT_EQ(contents.item(2)->text(), "My program times out at a client's");
     app.type("manualSearch", "read_csv");
     EXPECT_EQ(page.source().fileName(), "csv.md");
     EXPECT_EQ(page.textCursor().selectedText(), "read_csv");
     EXPECT_TRUE(contents.isRowHidden(0));
     Hands(app.find("manualWindow")).screenshot("manual");
     app.click("manualBack");
-    EXPECT_EQ(page.source().fileName(), "window.md");
+    EXPECT_EQ(page.source().fileName(), "index.md");
 }
 
 TEST(Finish, TheWindowOpensOnTheDeviceThatIsNamed) {
