@@ -4,6 +4,7 @@
 #include "tests/support/recordings.hpp"
 #include "ui/charts/chart_kinds.hpp"
 #include "ui/charts/chart_stack.hpp"
+#include "ui/timeline/timeline_view.hpp"
 #include "ui/widgets/banner.hpp"
 
 #include <QAccessible>
@@ -92,6 +93,7 @@ TEST(Files, ANoticeFoldsNoChartOnASmallScreen) {
     drop(*app.window, {scratch("a.qscope")});
     ASSERT_TRUE(app.comesToSay("verdict", "afe"));
     ui::RunCharts& charts = app.window->livePage().charts();
+    charts.timeline().hide(); // It takes its height only once its lanes have been read.
     const auto chartsShown = [&] {
         QCoreApplication::processEvents();
         charts.redraw();
