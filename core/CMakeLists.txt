@@ -25,7 +25,7 @@ set_source_files_properties(model/forms/report_form.cpp model/forms/text_form.cp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 qs_resources(qs_base profiles/server.json profiles/desktop.json profiles/laptop.json profiles/modern.json default-plan.json
-    self-test.ptx report/page.html report/explanation.html)
+    self-test.ptx tap/find_ptx.py report/page.html report/explanation.html)
 qs_kernel_image(qs_kernels)
 qs_device_runtime(qs_ptx)
 

@@ -32,6 +32,7 @@ add_custom_command(OUTPUT ${images}/size.fatbin DEPENDS ${rows} WORKING_DIRECTOR
     COMMAND ${to_ptx} -arch=compute_90 -o 90.ptx
     COMMAND ${QUEUESCOPE_NVCC} -fatbin ${rows} -maxrregcount=40 -gencode=arch=compute_75,code=[sm_75,compute_75,sm_86]
         -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90,code=compute_90 -o mixed.fatbin
+    COMMAND ${QUEUESCOPE_NVCC} -fatbin ${rows} -arch=sm_90a -o 90a.fatbin
     COMMAND ${QUEUESCOPE_NVCC} -fatbin ${rows} -rdc=true -arch=sm_75 -o linkable.fatbin
     COMMAND ${to_fatbin} --compress=false --create=none.fatbin
     COMMAND ${to_fatbin} --compress-mode=speed --create=speed.fatbin
@@ -100,8 +101,8 @@ target_link_libraries(property-tests PRIVATE qs_test_main ${RAPIDCHECK_LIBRARY})
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
 qs_test(end-to-end-tests ${end_to_end_tests})
 target_link_libraries(end-to-end-tests PRIVATE qs_test_main)
-add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-steered stand-in-program stand-in-shipping stand-in-slow-render
-    examples module-fixtures)
+add_dependencies(end-to-end-tests queuescope stand-in-faults stand-in-loads stand-in-steered stand-in-program stand-in-shipping
+    stand-in-slow-render examples module-fixtures)
 target_compile_definitions(end-to-end-tests PRIVATE QS_CUOBJDUMP="${nvcc_dir}/cuobjdump" QS_NVCC="${QUEUESCOPE_NVCC}"
     QS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -6,6 +6,8 @@
 #include "core/ptx/runtime/protocol.hpp"
 #include "core/ptx/syntax/module.hpp"
 
+#include <array>
+
 namespace qs::ptx {
 
 struct CopyOptions {
@@ -46,10 +48,18 @@ struct PausableCopy {
     bool mayWait = false;
     /// The driver then takes the stack's size from the context, and the copy's frames are larger than the original's.
     bool mayRecurse = false;
+    /// Whether a part may be launched without the blocks that have ended. See shiftPast.
+    bool takesShift = false;
 };
 
 /// Throws Refusal.
 PausableCopy pausableCopyOf(const Module& module, std::string_view kernel, const CopyOptions& options = {});
+
+using Grid = std::array<unsigned, 3>;
+
+/// Takes the blocks before `firstUnfinished` off the program's grid, as far as what is left is still a grid. A part
+/// spends a millisecond or two on passing over a million blocks.
+GridShift shiftPast(std::uint64_t firstUnfinished, Grid& grid);
 
 /// The most registers with which as many warps fit on a multiprocessor as with the original's. A copy that keeps to
 /// them accepts every block size that the original does.

@@ -1,5 +1,6 @@
 #include "core/tap/call_table.hpp"
 #include "core/tap/captures.hpp"
+#include "core/tap/code/code_calls.hpp"
 #include "core/tap/polling.hpp"
 #include "core/tap/sightings.hpp"
 #include "core/tap/stacks.hpp"
@@ -21,7 +22,7 @@ struct Watched {
     std::uint64_t name = 0;
     bool perThreadStream = false;
     CallRole role{};
-    bool keepsImage = false; ///< For the forecast of steering.
+    CodeCallHandler followCode = nullptr;
 };
 
 /// By callback id. Filled from names, because each CUDA version adds ids.
@@ -50,7 +51,7 @@ Watched watchedAs(std::string_view name) {
     } else if (releasesContext(name)) {
         what.duty = Duty::ReleaseContext;
     }
-    what.keepsImage = !theTap().orders && roleOf(name).loadsCode();
+    what.followCode = codeCallHandlerFor(name);
     for (const auto& [start, duty] : {std::pair{"cuStreamBeginCapture", Duty::BeginCapture},
                                       {"cuStreamEndCapture", Duty::EndCapture},
                                       {"cuStreamDestroy", Duty::DestroyStream}}) {
@@ -189,10 +190,10 @@ void leave(const Watched& what, const CUpti_CallbackData& call) {
         noteQuery(current.asked, result);
     else if (std::exchange(current.recorded, false))
         onReturn(what, call, result);
-    if (what.keepsImage && result == CUDA_SUCCESS)
-        noteImageForForecast(parametersOf<cuModuleLoadData_params>(call).image);
     if (steered)
         steerAfterReturnIsRecorded(call);
+    if (what.followCode != nullptr && result == CUDA_SUCCESS && (isSteered() || !theTap().orders))
+        what.followCode(call);
 }
 
 /// A later part of a launch, which steering launches itself.
@@ -234,7 +235,7 @@ CUptiResult watchDriverCalls(CUpti_SubscriberHandle subscriber) {
         if (cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr)
             continue;
         watched.at(id) = watchedAs(name);
-        if (watched.at(id).duty == Duty::None && !watched.at(id).role.matters() && !watched.at(id).keepsImage)
+        if (watched.at(id).duty == Duty::None && !watched.at(id).role.matters() && watched.at(id).followCode == nullptr)
             continue;
         const CUptiResult enabled = cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
         result = result == CUPTI_SUCCESS ? result : enabled;

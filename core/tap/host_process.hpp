@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace qs::tap {
 
@@ -20,6 +21,18 @@ struct CodePlace {
 
 /// Empty for code that no file holds.
 std::optional<CodePlace> placeOf(void* address);
+
+/// Initialised data of a loaded file that can hold pointers.
+struct DataSection {
+    std::string module; ///< The file's path.
+    const void* start = nullptr;
+    std::size_t bytes = 0;
+};
+
+std::vector<DataSection> dataSections();
+
+/// A copy, or nothing unless all of it can be read. No address makes this crash.
+std::string readOwnMemory(const void* address, std::size_t bytes);
 
 /// The handler runs while the process's other threads are still alive.
 void runBeforeExit(void (*handler)());

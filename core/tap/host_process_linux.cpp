@@ -2,6 +2,8 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/uio.h>
+#include <unistd.h>
 #include <unwind.h>
 
 #include <codecvt>
@@ -50,6 +52,29 @@ std::optional<CodePlace> placeOf(void* address) {
     const std::filesystem::path path = *search.module == '\0' ? std::filesystem::read_symlink("/proc/self/exe", ignored)
                                                               : std::filesystem::absolute(search.module, ignored);
     return CodePlace{path.string(), search.offset};
+}
+
+std::vector<DataSection> dataSections() {
+    std::vector<DataSection> sections;
+    dl_iterate_phdr(
+        [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+            // Only a program at a fixed address can have pointers where the loader may not write.
+            for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum))
+                if (segment.p_type == PT_LOAD && ((segment.p_flags & PF_W) != 0 || info->dlpi_addr == 0))
+                    static_cast<std::vector<DataSection>*>(data)->push_back(
+                        {info->dlpi_name, reinterpret_cast<void*>(info->dlpi_addr + segment.p_vaddr),
+                         segment.p_filesz});
+            return 0;
+        },
+        &sections);
+    return sections;
+}
+
+std::string readOwnMemory(const void* address, std::size_t bytes) {
+    std::string copy(bytes, '\0');
+    const iovec to{copy.data(), bytes};
+    const iovec from{const_cast<void*>(address), bytes};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == static_cast<ssize_t>(bytes) ? copy : "";
 }
 
 void runBeforeExit(void (*handler)()) {

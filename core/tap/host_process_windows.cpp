@@ -3,6 +3,7 @@
 #include "core/base/platform/modules_windows.hpp"
 
 #include <atomic>
+#include <memory>
 
 namespace qs::tap {
 namespace {
@@ -29,12 +30,23 @@ HMODULE moduleHolding(const void* address, DWORD flag) {
     return module;
 }
 
+const IMAGE_NT_HEADERS* headersOf(HMODULE module) {
+    const auto* base = reinterpret_cast<const std::byte*>(module);
+    return reinterpret_cast<const IMAGE_NT_HEADERS*>(base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
+}
+
+/// Each is held meanwhile, in case another thread is unloading it.
+void forEachModule(const auto& use) {
+    for (HMODULE listed : moduleHandles())
+        if (const std::unique_ptr<HINSTANCE__, decltype(&FreeLibrary)> held(moduleHolding(listed, 0), FreeLibrary);
+            held)
+            use(held.get());
+}
+
 /// The table through which a module calls what it imports.
 std::span<void*> importsOf(HMODULE module) {
     auto* base = reinterpret_cast<std::byte*>(module);
-    const auto* headers =
-        reinterpret_cast<IMAGE_NT_HEADERS*>(base + reinterpret_cast<IMAGE_DOS_HEADER*>(base)->e_lfanew);
-    const IMAGE_DATA_DIRECTORY& table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IAT];
+    const IMAGE_DATA_DIRECTORY& table = headersOf(module)->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IAT];
     return {reinterpret_cast<void**>(base + table.VirtualAddress), table.Size / sizeof(void*)};
 }
 
@@ -61,6 +73,28 @@ std::optional<CodePlace> placeOf(void* address) {
                      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(module)};
 }
 
+std::vector<DataSection> dataSections() {
+    std::vector<DataSection> sections;
+    forEachModule([&](HMODULE module) {
+        const IMAGE_NT_HEADERS* headers = headersOf(module);
+        for (const IMAGE_SECTION_HEADER& section :
+             std::span(IMAGE_FIRST_SECTION(headers), headers->FileHeader.NumberOfSections)) {
+            // nvcc's own section, whose name is cut to eight letters, is read-only.
+            const std::string_view name(reinterpret_cast<const char*>(section.Name), sizeof section.Name);
+            if ((section.Characteristics & IMAGE_SCN_MEM_WRITE) != 0 || name == ".nvFatBi")
+                sections.push_back({utf8Of(pathOf(module).native()),
+                                    reinterpret_cast<const std::byte*>(module) + section.VirtualAddress,
+                                    std::min(section.SizeOfRawData, section.Misc.VirtualSize)});
+        }
+    });
+    return sections;
+}
+
+std::string readOwnMemory(const void* address, std::size_t bytes) {
+    std::string copy(bytes, '\0');
+    return ReadProcessMemory(GetCurrentProcess(), address, copy.data(), bytes, nullptr) != FALSE ? copy : "";
+}
+
 // A DLL's own exit handlers run after the other threads have been killed, perhaps with CUPTI's locks held. Every
 // orderly exit goes through RtlExitUserProcess before that, so the calls to it are redirected.
 void runBeforeExit(void (*handler)()) {
@@ -72,16 +106,11 @@ void runBeforeExit(void (*handler)()) {
     auto* added = new ExitHandler{handler, beforeExit};
     while (!beforeExit.compare_exchange_weak(added->earlier, added)) {
     }
-    for (HMODULE listed : moduleHandles()) {
-        // This holds it, in case another thread is unloading it.
-        HMODULE module = moduleHolding(listed, 0);
-        if (module == nullptr)
-            continue;
+    forEachModule([&](HMODULE module) {
         for (void*& import : importsOf(module))
             if (import == rtlExit || import == exit)
                 redirect(import);
-        FreeLibrary(module);
-    }
+    });
 }
 
 void runInForkedChild(void (* /*handler*/)()) {}

@@ -1,7 +1,6 @@
 #include "core/tap/stacks.hpp"
 
 #include "core/tap/host_process.hpp"
-#include "core/tap/python_frames.hpp"
 #include "core/tap/sightings.hpp"
 
 #include <utility>
@@ -49,6 +48,10 @@ void findPython() {
 
 bool hasPython() {
     return PythonFrames::isInProcess();
+}
+
+const PythonFrames* pythonFrames() {
+    return python ? &*python : nullptr;
 }
 
 std::uint64_t takeStack() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/time.hpp"
+#include "core/tap/python_frames.hpp"
 
 #include <cstdint>
 
@@ -9,6 +10,8 @@ namespace qs::tap {
 /// Called once, before any stack is taken.
 void findPython();
 bool hasPython();
+/// Null unless the process has a Python whose frames can be read.
+const PythonFrames* pythonFrames();
 
 /// Returns the hash of the calling thread's stack, and tells the reader its frames if it is new. They are Python's
 /// where the thread has any.

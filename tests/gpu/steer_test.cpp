@@ -7,6 +7,7 @@ namespace qs::test {
 namespace {
 
 class SteeredOnGpu : public OnGpu, public testing::WithParamInterface<SteeredCase> {};
+class CompiledAtRunTime : public OnGpu, public testing::WithParamInterface<std::string> {};
 using SteeringOnGpu = OnGpu;
 
 } // namespace
@@ -17,6 +18,38 @@ TEST_P(SteeredOnGpu, RunsEachBlockOnceAndSaysWhatWasSplit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Programs, SteeredOnGpu, testing::ValuesIn(steeredCases()));
+
+TEST_P(CompiledAtRunTime, IsSplitWithTheSameFloatsFromAColdCacheAndAWarmOne) {
+    const std::string command = fmt::format(
+        "env CUPY_CACHE_DIR=cache TRITON_CACHE_DIR=cache NUMBA_CACHE_DIR=cache PYCUDA_CACHE_DIR=. python3 {} {}",
+        besideTests("programs/compiled_at_run_time.py").toStdString(), GetParam());
+    std::set<std::string> checksums;
+    for (const char* cache : {"cold", "warm"}) {
+        const Finished run = cli("steer --chunk 10ms --force --json-out a.json -- " + command);
+        if (run.err.find("ModuleNotFoundError") != std::string::npos)
+            GTEST_SKIP() << run.err;
+        checksums.insert(run.out.substr(0, run.out.find('\n')));
+        const Finished report{.out = readFile(scratch("a.json"))};
+        EXPECT_EQ(exitCodeOfProgram(report), 0) << run.err;
+        EXPECT_GT(steeredKernel(report, "iterate")["parts"].toInt(), 2) << cache << run.err;
+    }
+    QProcess alone;
+    alone.setWorkingDirectory(scratch(""));
+    alone.startCommand(QString::fromStdString(command));
+    EXPECT_THAT(checksums, testing::ElementsAre(QString::fromStdString(awaitExit(alone).out).trimmed().toStdString()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, CompiledAtRunTime,
+                         testing::Values("cupy fused", "cupy unfused", "numba fused", "numba unfused", "triton fused",
+                                         "triton unfused", "pycuda fused", "pycuda unfused"));
+
+TEST_F(SteeringOnGpu, FindsPtxInAFileOrALink) {
+    expectPtxFoundOnEachRoute("loads");
+}
+
+TEST_F(SteeringOnGpu, ReportsTheProgramsGridForEveryPart) {
+    EXPECT_EQ(steer("--chunk 20ms", "steered", "uneven").segment()["kernels"][0]["grid"], QJsonArray({264, 300, 1}));
+}
 
 TEST_F(SteeringOnGpu, KeepsALongLaunchWithinTheMargin) {
     const Finished run = steer("--limit 2s", "steered", "render 3000");

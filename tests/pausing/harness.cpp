@@ -169,6 +169,8 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
     }
     volatile ptx::PartStatus& status = *memory.status.onHost();
     status.firstWave = std::min(pausing.firstWave.value_or(held), held);
+    status.firstUnfinished = 0;
+    const ptx::Grid whole = launch.grid;
     do {
         if (run.parts.size() == pausing.mostParts || memory.lastPart == ptx::kLastPartNumber) {
             memory.control.clear();
@@ -176,6 +178,8 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
             status.unfinished = 0;
             throw std::runtime_error("The copy does not come to an end.");
         }
+        launch.grid = whole;
+        part.shift = ptx::shiftPast(copy_.takesShift ? status.firstUnfinished : 0, launch.grid);
         part.number = ++memory.lastPart;
         status.budgetNanos = static_cast<std::uint64_t>(pausing.budget().count());
         run.parts.push_back(launchAndWait(function_, launch));

@@ -2,6 +2,7 @@
 
 // What the programs in faults.cu are made of. Without nvcc, their kernels are launched by name.
 
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -39,6 +40,14 @@ __global__ void step(Micros micros) {
 #else
 #define LAUNCH(kernel, stream, micros) standInLaunch(#kernel, micros, stream, true)
 #endif
+
+template <class Function>
+Function driverCall(const char* name, unsigned version) {
+    void* address = nullptr;
+    cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableDefault, nullptr);
+    return reinterpret_cast<Function>(address);
+}
+#define DRIVER(name, version) driverCall<PFN_##name##_v##version>(#name, version)
 
 inline void workOnCpu(Micros micros) {
     std::this_thread::sleep_for(std::chrono::microseconds(micros));

@@ -5,8 +5,6 @@
 
 #include "tests/programs/fault_tools.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <atomic>
 #include <cstdio>
 #include <cstring>
@@ -24,14 +22,6 @@ inline void require(int error, int line) {
     std::exit(3);
 }
 #define REQUIRE(call) require(static_cast<int>(call), __LINE__)
-
-template <class Function>
-Function driverCall(const char* name, unsigned version) {
-    void* address = nullptr;
-    REQUIRE(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableDefault, nullptr));
-    return reinterpret_cast<Function>(address);
-}
-#define DRIVER(name, version) driverCall<PFN_##name##_v##version>(#name, version)
 
 inline void finishAll() {
     REQUIRE(cudaGetLastError());

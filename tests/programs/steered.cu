@@ -4,8 +4,6 @@
 
 #include "tests/programs/fault_tools.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -60,14 +58,6 @@ constexpr unsigned kWave = 16;
 constexpr unsigned kWave = 132 * 2;
 #endif
 constexpr unsigned kThreads = 1024;
-
-template <class Function>
-Function driverCall(const char* name) {
-    void* address = nullptr;
-    cudaGetDriverEntryPointByVersion(name, &address, 12040, cudaEnableDefault, nullptr);
-    return reinterpret_cast<Function>(address);
-}
-#define DRIVER(name, version) driverCall<PFN_##name##_v##version>(#name)
 
 /// One kernel on one grid, and what it should have counted.
 class Job {

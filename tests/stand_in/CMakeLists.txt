@@ -9,8 +9,8 @@ endfunction()
 qs_stand_in(stand-in-driver MODULE libcuda.so.1 nvcuda.dll stand_in_driver.cpp)
 qs_stand_in(stand-in-nvml MODULE libnvidia-ml.so.1 nvml.dll stand_in_nvml.cpp)
 qs_stand_in(stand-in-cupti MODULE libcupti.so.12 cupti64_2025.2.1.dll stand_in_cupti.cpp)
-qs_stand_in(stand-in-runtime SHARED libcudart.so.12 cudart64_12.dll kernels.cpp stand_in_runtime.cpp timetable.cpp traced_calls.cpp
-    ../support/model_gpu.cpp)
+qs_stand_in(stand-in-runtime SHARED libcudart.so.12 cudart64_12.dll kernels.cpp linker.cpp stand_in_runtime.cpp timetable.cpp
+    traced_calls.cpp ../support/model_gpu.cpp)
 # It exports what CUDA's headers declare, so it must be the first to include them.
 set_source_files_properties(stand_in_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)
@@ -24,7 +24,7 @@ target_link_libraries(stand-in-program PRIVATE qs_test_support)
 qs_windows_resources(stand-in-program "A stand-in for a watched program")
 
 # The programs that the GPU tests watch and steer, on the stand-in runtime. Only Linux has nvcc's host code.
-foreach(name faults steered)
+foreach(name faults steered loads)
     set(source ${PROJECT_SOURCE_DIR}/tests/programs/${name}.cu)
     set(compile DEPENDS ${source} ${PROJECT_SOURCE_DIR}/tests/programs/fault_tools.hpp VERBATIM
         COMMAND ${QUEUESCOPE_NVCC} -O2 -std=c++17 -arch=compute_75 -Werror=all-warnings -DSTAND_IN -I${PROJECT_SOURCE_DIR} ${source})

@@ -2,10 +2,12 @@
 
 #include "core/ptx/image/fatbin.hpp"
 #include "core/ptx/runtime/protocol.hpp"
+#include "tests/stand_in/linker.hpp"
 #include "tests/stand_in/traced_calls.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <map>
 
 struct CUfunc_st {
@@ -15,6 +17,7 @@ struct CUfunc_st {
     CUfunction function = nullptr; ///< Of a library's kernel, which is no function itself.
     std::atomic<int> mostShared = 48 << 10;
     bool isCopy = false;
+    int virtualArchitecture = 0;
 };
 
 struct CUmod_st {
@@ -31,6 +34,8 @@ std::string ptxIn(const void* image) {
     const auto* bytes = static_cast<const char*>(image);
     if (bytes[0] == '\xB1') // nvcc's wrapper.
         return ptxIn(static_cast<const void* const*>(image)[1]);
+    if (bytes[0] == '\177')
+        return bytes + kElfHeaderBytes;
     if (!isFatbin({bytes, kFatbinHeaderBytes}))
         return bytes;
     for (const FatbinEntry& entry : fatbinEntries({bytes, fatbinSize({bytes, kFatbinHeaderBytes})}))
@@ -57,6 +62,7 @@ CUresult load(CUmodule* module, const void* image) {
         kernel.function = &function;
         function.module = *module;
         function.isCopy = isCopy;
+        function.virtualArchitecture = std::stoi(ptx.substr(ptx.find(".target sm_") + std::strlen(".target sm_")));
     }
     return CUDA_SUCCESS;
 }
@@ -78,6 +84,8 @@ struct KernelRun {
         if (launch.f->isCopy) {
             std::memcpy(&part.emplace(), arguments.back(), sizeof(ptx::Part));
             arguments.pop_back();
+            blocks = std::uint64_t{launch.gridDimX + part->shift.x} * (launch.gridDimY + part->shift.y) *
+                     (launch.gridDimZ + part->shift.z);
         }
         std::array<std::uint64_t, 3> values{0, 0, UINT64_MAX};
         for (std::size_t index = 0; index < arguments.size(); ++index)
@@ -106,6 +114,7 @@ struct KernelRun {
         ptx::PartStatus& status = *part->status;
         std::atomic_ref(status.finishedBlocks) = progress().blocks;
         std::atomic_ref(status.pausedBlocks) = progress().time > 0ns ? std::min(kWave, blocks - progress().blocks) : 0;
+        std::atomic_ref(status.firstUnfinished) = progress().blocks;
         std::atomic_ref(status.started) = part->number;
         const std::uint64_t budget = std::atomic_ref(status.budgetNanos);
         if (budget != ptx::kNoDeadline)
@@ -184,6 +193,12 @@ CUfunction kernelIn(const void* image, const std::string& name) {
         return &kernel->second;
     }
     CUmodule& library = (*libraries)[image];
+    if (CUfunction function = nullptr; hasFault("cuda-11")) { // Its load has no callback.
+        if (library == nullptr)
+            load(&library, image);
+        moduleGetFunction(&function, library, name.c_str());
+        return function;
+    }
     if (cuLibraryLoadData_params parameters{reinterpret_cast<CUlibrary*>(&library), image}; library == nullptr)
         traced("cuLibraryLoadData", parameters, [&](auto) { return load(&library, image); });
     return &library->kernels.at(name);
@@ -202,12 +217,21 @@ CUresult moduleLoadData(CUmodule* module, const void* image) {
     });
 }
 
+CUresult moduleLoad(CUmodule* module, const char* path) {
+    return traced("cuModuleLoad", cuModuleLoad_params{module, path}, [&](auto) {
+        std::ifstream file(path, std::ios::binary);
+        return load(module, std::string(std::istreambuf_iterator<char>(file), {}).c_str());
+    });
+}
+
 CUresult moduleGetFunction(CUfunction* function, CUmodule module, const char* name) {
-    const auto found = module->functions.find(name);
-    if (found == module->functions.end())
-        return CUDA_ERROR_NOT_FOUND;
-    *function = &found->second;
-    return CUDA_SUCCESS;
+    return traced("cuModuleGetFunction", cuModuleGetFunction_params{function, module, name}, [&](auto) {
+        const auto found = module->functions.find(name);
+        if (found == module->functions.end())
+            return CUDA_ERROR_NOT_FOUND;
+        *function = &found->second;
+        return CUDA_SUCCESS;
+    });
 }
 
 CUresult functionGetModule(CUmodule* module, CUfunction function) {
@@ -225,7 +249,7 @@ CUresult functionGetAttribute(int* value, CUfunction_attribute attribute, CUfunc
     if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
         *value = function->mostShared;
     if (attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION)
-        *value = 75; // As tests/stand_in/CMakeLists.txt builds them.
+        *value = function->virtualArchitecture;
     return CUDA_SUCCESS;
 }
 

@@ -30,6 +30,7 @@ struct LaunchProgress {
 CUfunction kernelIn(const void* image, const std::string& name);
 
 CUresult libraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name);
+CUresult moduleLoad(CUmodule* module, const char* path);
 CUresult moduleLoadData(CUmodule* module, const void* image);
 CUresult moduleGetFunction(CUfunction* function, CUmodule module, const char* name);
 CUresult functionGetModule(CUmodule* module, CUfunction function);

@@ -23,7 +23,7 @@ namespace qs::stand_in {
 namespace {
 
 /// A callback's id is its place here.
-constexpr std::array<std::string_view, 30> kCalls{"",
+constexpr std::array<std::string_view, 36> kCalls{"",
                                                   "cuLaunchKernel",
                                                   "cuGraphLaunch",
                                                   "cuMemcpyHtoD_v2",
@@ -50,6 +50,12 @@ constexpr std::array<std::string_view, 30> kCalls{"",
                                                   "cuLaunchCooperativeKernel",
                                                   "cuLibraryLoadData",
                                                   "cuModuleLoadData",
+                                                  "cuModuleLoad",
+                                                  "cuModuleGetFunction",
+                                                  "cuLinkCreate_v2",
+                                                  "cuLinkAddData_v2",
+                                                  "cuLinkComplete",
+                                                  "cuLinkDestroy",
                                                   "cuStreamDestroy_v2",
                                                   "cuStreamAttachMemAsync",
                                                   "cuDevicePrimaryCtxRelease_v2"};

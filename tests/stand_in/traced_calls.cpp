@@ -1,6 +1,7 @@
 #include "tests/stand_in/traced_calls.hpp"
 
 #include "tests/stand_in/kernels.hpp"
+#include "tests/stand_in/linker.hpp"
 
 #include <cudaTypedefs.h>
 
@@ -101,10 +102,10 @@ void* findEntryPoint(const char* symbol) {
         QS_ENTRY(KernelGetFunction, 12000, kernelGetFunction),
         QS_ENTRY(LaunchKernel, 4000, launchKernel),
         QS_ENTRY(LibraryGetKernel, 12000, libraryGetKernel),
-        QS_ENTRY(LinkAddData, 6050, nothing),
-        QS_ENTRY(LinkComplete, 5050, nothing),
-        QS_ENTRY(LinkCreate, 6050, [](auto...) { return CUDA_ERROR_NOT_SUPPORTED; }),
-        QS_ENTRY(LinkDestroy, 5050, nothing),
+        QS_ENTRY(LinkAddData, 6050, linkAddData),
+        QS_ENTRY(LinkComplete, 5050, linkComplete),
+        QS_ENTRY(LinkCreate, 6050, linkCreate),
+        QS_ENTRY(LinkDestroy, 5050, linkDestroy),
         QS_ENTRY(MemAlloc, 3020, allocate),
         QS_ENTRY(MemFree, 3020, release),
         QS_ENTRY(MemGetInfo, 3020, [](auto* free, auto) { return give(free, context().freeBytes.load()); }),
@@ -119,6 +120,7 @@ void* findEntryPoint(const char* symbol) {
         QS_ENTRY(MemHostGetDevicePointer, 3020,
                  [](auto* to, void* from, auto) { return give(to, reinterpret_cast<std::uintptr_t>(from)); }),
         QS_ENTRY(ModuleGetFunction, 2000, moduleGetFunction),
+        QS_ENTRY(ModuleLoad, 2000, moduleLoad),
         QS_ENTRY(ModuleLoadData, 2000, moduleLoadData),
         QS_ENTRY(ModuleUnload, 2000, nothing),
         QS_ENTRY(OccupancyMaxActiveBlocksPerMultiprocessor, 6050,

@@ -1,5 +1,7 @@
 #include "tests/support/steered_cases.hpp"
 
+#include "core/base/resource.hpp"
+#include "core/ptx/image/fatbin.hpp"
 #include "tests/support/files.hpp"
 
 #include <cmath>
@@ -71,6 +73,27 @@ void expectRightSteering(const char* program, const SteeredCase& each, const std
     }
     EXPECT_GT(kernel["parts"].toInt(), 2) << run.out;
     EXPECT_TRUE(kernel["in_order"].toBool());
+}
+
+void expectForeseenOutcome(const std::string& command, const std::string& kernel, const std::string& leftWhole) {
+    SCOPED_TRACE(command);
+    const Finished run = cli("steer --json -- " + command);
+    EXPECT_EQ(exitCodeOfProgram(run), 0) << run.err;
+    EXPECT_EQ(steeredKernel(run, kernel)["left_whole"]["id"].toString().toStdString(), leftWhole);
+    EXPECT_EQ(steeredKernel(run, kernel)["parts"].toInt() > 1, leftWhole.empty());
+    const QJsonValue forecast = kernelAmong(cli("watch --json -- " + command).json()["watch"]["if_steered"], kernel);
+    EXPECT_TRUE(forecast.isObject());
+    EXPECT_EQ(forecast["left_whole"]["id"].toString().toStdString(), leftWhole);
+}
+
+void expectPtxFoundOnEachRoute(const char* program) {
+    writeFile(scratch("k.ptx"), std::string(resource("self-test.ptx")));
+    writeFile(scratch("k.fatbin"), fatbinOf(resource("self-test.ptx"), ""));
+    const std::string start = besideTests(program).toStdString() + " ";
+    for (const char* route : {"file k.ptx", "file k.fatbin", "linked k.ptx"})
+        expectForeseenOutcome(start + route, "selfTest", "");
+    for (const char* route : {"linked-with-other k.ptx", "linked-unoptimised k.ptx"})
+        expectForeseenOutcome(start + route, "selfTest", "no-ptx");
 }
 
 void expectWarmUpsMisleadNoOne(const char* program) {

@@ -22,6 +22,10 @@ QJsonValue steeredKernel(const Finished& run, const std::string& name);
 int exitCodeOfProgram(const Finished& run);
 
 void expectRightSteering(const char* program, const SteeredCase& each, const std::string& chunk);
+/// Steering splits the long kernel of this command, or leaves it whole for that reason, and `watch` foresees which.
+void expectForeseenOutcome(const std::string& command, const std::string& kernel, const std::string& leftWhole);
+/// The same for each route of tests/programs/loads.cu.
+void expectPtxFoundOnEachRoute(const char* program);
 /// A long launch is split, though short ones of the same kernel and grid, or a long one of another, came before it.
 void expectWarmUpsMisleadNoOne(const char* program);
 

@@ -23,11 +23,8 @@ bool isKeptToChunk(const Run& run, const Segment& segment, const KernelFigures& 
 ObstacleWords wordsFor(const Run& run, std::uint32_t kernel, const SplitObstacle& obstacle) {
     if (obstacle.kind == Obstacle::NoPtx && isLibrarys(run, kernel))
         return {"it is a library's, and steering has only its machine code", kSplitItYourself};
-    if (obstacle.kind == Obstacle::NoPtx && languageOf(run, kernel) == KernelLanguage::CuPy &&
-        run.state.framework == Framework::CuPy)
-        return {"CuPy hands the driver only its machine code", "Set CUPY_COMPILE_WITH_PTX=1."};
     if (obstacle.kind == Obstacle::NoPtx && languageOf(run, kernel) != KernelLanguage::CudaCpp)
-        return {"it is compiled at run time, and the driver is handed only its machine code", kSplitItYourself};
+        return {"it is compiled at run time, and steering could not get the PTX of its machine code", kSplitItYourself};
     return wordsFor(obstacle, run.machine.conditions.architecture);
 }
 

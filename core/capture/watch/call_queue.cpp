@@ -176,8 +176,13 @@ TappedCall CallQueue::pop() {
     if (const auto told = parts.told.extract(call.enter.part); told && call.returned->result == 0) {
         call.part = told.mapped();
         call.enter.blocks = call.part->blocks;
-        if (!call.work.empty())
-            call.work.front().size = call.part->blocks;
+        if (!call.work.empty()) {
+            TapWork& work = call.work.front();
+            work.size = call.part->blocks;
+            work.shape = firstShapes_.try_emplace(call.part->launch, work.shape).first->second;
+        }
+        if (call.part->isLast != 0)
+            firstShapes_.erase(call.part->launch);
     }
     if (isLast)
         parts_.erase(call.enter.key);

@@ -77,6 +77,8 @@ private:
     std::vector<Place> open_;
     std::unordered_map<std::uint64_t, TappedCall*> queuers_;
     std::unordered_map<std::uint64_t, Parts> parts_;
+    /// By TapPart::launch. Only a launch's first part is sure to have the program's whole grid.
+    std::unordered_map<std::uint64_t, LaunchShape> firstShapes_;
     std::map<std::pair<std::uint64_t, std::uint64_t>, TapWork> unannounced_; ///< By key and serial.
     std::map<std::uint32_t, Reporter> pulses_;
     Nanos now_{};

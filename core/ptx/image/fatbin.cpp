@@ -1,9 +1,12 @@
 #include "core/ptx/image/fatbin.hpp"
 
 #include "core/ptx/image/image_bytes.hpp"
+#include "core/ptx/syntax/module.hpp"
 
 #include <lz4.h>
 #include <zstd.h>
+
+#include <algorithm>
 
 namespace qs {
 namespace {
@@ -13,9 +16,12 @@ constexpr std::uint64_t kVersionAt = 4;
 constexpr std::uint64_t kHeaderSizeAt = 6;
 constexpr std::uint64_t kEntriesSizeAt = 8;
 // And in an entry's.
+constexpr std::uint64_t kEntryVersionAt = 2;
 constexpr std::uint64_t kEntryHeaderSizeAt = 4;
 constexpr std::uint64_t kPayloadSizeAt = 8;
 constexpr std::uint64_t kPackedSizeAt = 16;
+constexpr std::uint64_t kOptionsPlaceAt = 20;
+constexpr std::uint64_t kPtxVersionAt = 24;
 constexpr std::uint64_t kArchitectureAt = 28;
 constexpr std::uint64_t kFlagsAt = 40;
 constexpr std::uint64_t kUnpackedSizeAt = 56;
@@ -23,11 +29,23 @@ constexpr std::uint64_t kUnpackedSizeAt = 56;
 constexpr std::uint64_t kPackingFlags = 0xf000;
 constexpr std::uint64_t kLz4 = 0x2000;
 constexpr std::uint64_t kZstd = 0x8000;
-constexpr std::uint64_t kSpecialFlags = 0x300000;
+constexpr std::uint64_t kForOneCard = 0x100000;
+constexpr std::uint64_t kForOneFamily = 0x200000;
+constexpr std::uint64_t kFor64BitLinux = 0x11;
+constexpr std::size_t kPayloadAlignment = 8;
 
 template <class Number>
 void setNumber(std::string& bytes, std::uint64_t offset, Number number) {
     bytes.replace(offset, sizeof number, reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+std::set<std::string> namesAfter(std::string_view before, std::string_view code) {
+    std::set<std::string> names;
+    for (std::size_t at = code.find(before); at != std::string_view::npos; at = code.find(before, at)) {
+        at += before.size();
+        names.emplace(code.substr(at, code.find_first_of(std::string_view("( \n\0", 4), at) - at));
+    }
+    return names;
 }
 
 } // namespace
@@ -61,14 +79,20 @@ std::uint64_t FatbinEntry::size() const {
 }
 
 std::uint64_t FatbinEntry::specialisation() const {
-    return numberAt<std::uint64_t>(header, kFlagsAt) & kSpecialFlags;
+    return numberAt<std::uint64_t>(header, kFlagsAt) & (kForOneCard | kForOneFamily);
+}
+
+bool FatbinEntry::suits(unsigned card) const {
+    if ((specialisation() & kForOneCard) != 0)
+        return architecture == card;
+    const bool isForOneFamily = kind == Kind::Cubin || specialisation() != 0;
+    return architecture <= card && (!isForOneFamily || architecture / 10 == card / 10);
 }
 
 std::string FatbinEntry::aloneWith(std::string_view ptx) const {
-    constexpr std::size_t kAlignment = 8;
     requireIntact(header.size() >= kUnpackedSizeAt + sizeof(std::uint64_t), "cut short");
     // At least one zero ends the text.
-    const std::uint64_t padded = (ptx.size() / kAlignment + 1) * kAlignment;
+    const std::uint64_t padded = ptx::roundUp(ptx.size() + 1, kPayloadAlignment);
     std::string entry(header);
     setNumber(entry, kPayloadSizeAt, padded);
     setNumber(entry, kPackedSizeAt, std::uint32_t{0});
@@ -106,6 +130,41 @@ std::vector<FatbinEntry> fatbinEntries(std::string_view image) {
         rest.remove_prefix(header.size() + entry.payload.size());
     }
     return entries;
+}
+
+std::set<std::string> kernelsIn(std::string_view image) {
+    if (!isFatbin(image))
+        return namesAfter(".text.", image);
+    // Every build of one source has the same kernels, so the smallest will do.
+    std::vector<FatbinEntry> entries = fatbinEntries(image);
+    std::erase_if(entries, [](const FatbinEntry& entry) {
+        return entry.kind != FatbinEntry::Kind::Ptx && entry.kind != FatbinEntry::Kind::Cubin;
+    });
+    if (entries.empty())
+        return {};
+    const FatbinEntry smallest = std::ranges::min(entries, {}, &FatbinEntry::size);
+    return namesAfter(smallest.kind == FatbinEntry::Kind::Ptx ? ".entry " : ".text.", smallest.unpacked().value_or(""));
+}
+
+std::string fatbinOf(std::string_view ptx, std::string_view options) {
+    // The fixed fields are followed by the options' offset and length, and then by their text.
+    constexpr std::uint32_t kOptionsPlace = 64;
+    constexpr std::uint32_t kOptions = kOptionsPlace + 2 * sizeof(std::uint32_t);
+    const ptx::Module module(ptx);
+    std::string header(ptx::roundUp(kOptions + options.size() + 1, kPayloadAlignment), '\0');
+    setNumber(header, 0, FatbinEntry::Kind::Ptx);
+    setNumber(header, kEntryVersionAt, std::uint16_t{0x101});
+    setNumber(header, kEntryHeaderSizeAt, static_cast<std::uint32_t>(header.size()));
+    setNumber(header, kOptionsPlaceAt, kOptionsPlace);
+    setNumber(header, kPtxVersionAt, std::uint32_t{module.version / 100 << 16U | module.version % 100});
+    setNumber(header, kArchitectureAt, std::uint32_t{module.architecture()});
+    setNumber(header, kFlagsAt,
+              kFor64BitLinux | (module.target.ends_with('a') ? kForOneCard : 0) |
+                  (module.target.ends_with('f') ? kForOneFamily : 0));
+    setNumber(header, kOptionsPlace, kOptions);
+    setNumber(header, kOptionsPlace + sizeof(std::uint32_t), static_cast<std::uint32_t>(options.size()));
+    header.replace(kOptions, options.size(), options);
+    return FatbinEntry{.header = header, .payload = ""}.aloneWith(ptx);
 }
 
 } // namespace qs

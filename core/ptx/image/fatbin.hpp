@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct FatbinEntry {
     [[nodiscard]] std::uint64_t size() const;
     /// 0 for plain code, and otherwise whether it is for one card (sm_90a) or one family (sm_100f).
     [[nodiscard]] std::uint64_t specialisation() const;
+    /// Whether a card of this architecture, such as 86, can run it.
+    [[nodiscard]] bool suits(unsigned card) const;
     [[nodiscard]] bool isToBeLinked() const { return header.find("--compile-only") != std::string_view::npos; }
     /// A fatbin of this entry alone, with other PTX. It keeps the entry's options for the assembler.
     [[nodiscard]] std::string aloneWith(std::string_view ptx) const;
@@ -39,5 +42,11 @@ bool isFatbin(std::string_view image);
 
 /// Throws DamagedData.
 std::vector<FatbinEntry> fatbinEntries(std::string_view image);
+
+/// The names of a fatbin's or a cubin's kernels, and perhaps of other functions. Throws DamagedData.
+std::set<std::string> kernelsIn(std::string_view image);
+
+/// A fatbin of this PTX alone, which the driver assembles with these options. Throws DamagedData.
+std::string fatbinOf(std::string_view ptx, std::string_view options);
 
 } // namespace qs

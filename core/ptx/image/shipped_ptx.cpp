@@ -1,6 +1,6 @@
 #include "core/ptx/image/shipped_ptx.hpp"
 
-#include "core/base/error.hpp"
+#include "core/ptx/image/image_bytes.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -8,25 +8,33 @@
 namespace qs {
 
 std::string_view imageAt(const void* address) {
-    // What nvcc's host code registers. Version 2 is code that was linked from several files.
-    struct Wrapper {
-        std::uint32_t magic;
-        std::uint32_t version;
-        const void* fatbin;
-    };
     const auto* text = static_cast<const char*>(address);
     const auto startsWith = [&](std::string_view start) { return std::strncmp(text, start.data(), start.size()) == 0; };
     if (address == nullptr)
         return {};
-    if (startsWith("\xB1\x43\x62\x46")) {
-        Wrapper wrapper{};
+    if (startsWith(FatbinWrapper::kMagic)) {
+        FatbinWrapper wrapper;
         std::memcpy(&wrapper, address, sizeof wrapper);
-        return wrapper.version == 1 ? imageAt(wrapper.fatbin) : std::string_view();
+        return wrapper.isOfOneFile() ? imageAt(wrapper.fatbin) : std::string_view();
     }
     if (startsWith(kFatbinMagic))
         return {text, fatbinSize({text, kFatbinHeaderBytes})};
     const char first = text[std::strspn(text, " \t\r\n")];
     return first == '/' || first == '.' ? text : std::string_view();
+}
+
+std::string_view cubinAt(const void* address) {
+    constexpr std::string_view kElf64 = "\177ELF\2";
+    const auto* bytes = static_cast<const char*>(address);
+    if (address == nullptr || std::strncmp(bytes, kElf64.data(), kElf64.size()) != 0)
+        return {};
+    // It ends with its table of sections or that of segments. The header has each one's offset, stride and count.
+    const std::string_view header(bytes, 64);
+    const auto endOfTable = [&](std::uint64_t offsetAt, std::uint64_t strideAt) {
+        const std::uint64_t stride = numberAt<std::uint16_t>(header, strideAt);
+        return numberAt<std::uint64_t>(header, offsetAt) + stride * numberAt<std::uint16_t>(header, strideAt + 2);
+    };
+    return {bytes, std::max(endOfTable(0x20, 0x36), endOfTable(0x28, 0x3A))};
 }
 
 ShippedPtx::ShippedPtx(std::string_view image) {
@@ -52,7 +60,7 @@ std::optional<ShippedPtx::Source> ShippedPtx::sourceOf(unsigned card, unsigned v
     // The driver takes the newest machine code that the card can run.
     std::vector<FatbinEntry> code;
     for (const Entry& entry : entries_) {
-        if (entry.kind != FatbinEntry::Kind::Cubin || entry.architecture > card || entry.architecture / 10 != card / 10)
+        if (entry.kind != FatbinEntry::Kind::Cubin || !entry.view().suits(card))
             continue;
         std::erase_if(code, [&](const FatbinEntry& older) { return older.architecture < entry.architecture; });
         if (code.empty() || code.front().architecture == entry.architecture)
@@ -61,6 +69,7 @@ std::optional<ShippedPtx::Source> ShippedPtx::sourceOf(unsigned card, unsigned v
     std::vector<FatbinEntry> sources;
     for (const Entry& entry : entries_)
         if (entry.kind == FatbinEntry::Kind::Ptx && entry.architecture == virtualArchitecture &&
+            entry.view().suits(card) &&
             (code.empty() || code.front().specialisation() == entry.view().specialisation()))
             sources.push_back(entry.view());
     if (sources.size() != 1 || code.size() > 1 || sources.front().isToBeLinked())

@@ -4,9 +4,23 @@
 
 namespace qs {
 
+/// What nvcc's host code registers with CUDA's runtime.
+struct FatbinWrapper {
+    static constexpr std::string_view kMagic = "\xB1\x43\x62\x46";
+
+    std::uint32_t magic = 0;
+    std::uint32_t version = 0;
+    const void* fatbin = nullptr;
+
+    /// The other kind was linked from several files.
+    [[nodiscard]] bool isOfOneFile() const { return version == 1; }
+};
+
 /// The fatbin or PTX text that a program hands to the driver. Empty for a cubin, and for code linked from several
 /// files.
 std::string_view imageAt(const void* address);
+/// The same for a cubin, and empty for anything else.
+std::string_view cubinAt(const void* address);
 
 /// The PTX that came with a module. It keeps its own copy, still packed, since the program may free the image.
 class ShippedPtx {

@@ -16,6 +16,17 @@ std::string Program::loadLink(const Link& link, Function& function, std::vector<
     return value;
 }
 
+std::vector<const Function*> Program::functionsCalled() const {
+    std::set<std::string> seen;
+    std::vector<const Function*> called{&kernel};
+    for (std::size_t index = 0; index < called.size(); ++index)
+        for (const std::string& name : calleesOf(*called[index]))
+            if (seen.insert(name).second)
+                called.push_back(&functions.at(name));
+    called.erase(called.begin());
+    return called;
+}
+
 std::set<std::string> calleesOf(const Function& function) {
     std::set<std::string> callees;
     for (const BasicBlock& block : function.blocks)

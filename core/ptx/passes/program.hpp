@@ -22,6 +22,8 @@ struct Program {
 
     /// Appends code that loads a link's value into a new register of `function`, and gives that register.
     std::string loadLink(const Link& link, Function& function, std::vector<Instruction>& code);
+    /// The functions that the kernel still calls, directly or not, now that some were inlined.
+    [[nodiscard]] std::vector<const Function*> functionsCalled() const;
 };
 
 /// The names of the functions that this one calls directly.

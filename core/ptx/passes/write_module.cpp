@@ -42,18 +42,6 @@ std::string directivesOf(const FunctionText& kernel, std::optional<unsigned> mos
     return fmt::format("{}.maxnreg {}", text, *mostRegisters);
 }
 
-/// The functions that are still called, now that some were inlined.
-std::vector<const Function*> functionsCalled(const Program& program) {
-    std::set<std::string> seen;
-    std::vector<const Function*> called{&program.kernel};
-    for (std::size_t index = 0; index < called.size(); ++index)
-        for (const std::string& name : calleesOf(*called[index]))
-            if (seen.insert(name).second)
-                called.push_back(&program.functions.at(name));
-    called.erase(called.begin());
-    return called;
-}
-
 } // namespace
 
 void writeModule(const Module& original, Program& program, const CopyOptions& options, PausableCopy& copy) {
@@ -82,7 +70,7 @@ void writeModule(const Module& original, Program& program, const CopyOptions& op
         if (variable.space == Space::Constant && name != kLinkTable)
             copy.constants.push_back(name);
     }
-    const std::vector<const Function*> functions = functionsCalled(program);
+    const std::vector<const Function*> functions = program.functionsCalled();
     for (const Function* function : functions)
         text.append(headerOf(function->text)).append(";\n");
     for (const Function* function : functions)

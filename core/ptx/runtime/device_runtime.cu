@@ -55,11 +55,12 @@ __device__ u32 warpsInBlock() {
 __device__ u32 laneBit() {
     return 1U << threadInBlock() % SavedLayout::kLanes;
 }
-__device__ u64 blockInGrid() {
-    return u64{blockIdx.z * gridDim.y + blockIdx.y} * gridDim.x + blockIdx.x;
+__device__ u64 blockInGrid(const Part& part) {
+    const GridShift& shift = part.shift;
+    return u64{(blockIdx.z + shift.z) * gridDim.y + blockIdx.y + shift.y} * gridDim.x + (blockIdx.x + shift.x);
 }
-__device__ u64 blocksInGrid() {
-    return u64{gridDim.y * gridDim.z} * gridDim.x;
+__device__ u64 blocksInGrid(const Part& part) {
+    return u64{(gridDim.y + part.shift.y) * (gridDim.z + part.shift.z)} * (gridDim.x + part.shift.x);
 }
 
 /// One part's share of the memory that all parts use.
@@ -73,7 +74,7 @@ struct View {
     }
     __device__ PartState& state() const { return control().states[number % 2]; }
     __device__ PausedBlocks& paused() const { return control().paused[number % 2]; }
-    __device__ u64 key() const { return u64{number} << kBlockIndexBits | blockInGrid(); }
+    __device__ u64 key() const { return u64{number} << kBlockIndexBits | blockInGrid(part); }
     __device__ bool isLate() const { return now() >= state().deadline; }
 
     __device__ u32& pausedLanes(int slot) const {
@@ -81,7 +82,7 @@ struct View {
     }
     __device__ volatile u32& pausingWarp() const {
         return control()
-            .pausingWarps[(blockInGrid() * warpsInBlock() + threadInBlock() / SavedLayout::kLanes) % kMostWarps];
+            .pausingWarps[(blockInGrid(part) * warpsInBlock() + threadInBlock() / SavedLayout::kLanes) % kMostWarps];
     }
     __device__ char* savedBlock(int slot) const {
         return part.saved +
@@ -100,7 +101,7 @@ struct View {
     template <class KeyAt>
     __device__ int probe(KeyAt keyAt) const {
         constexpr u32 kGoldenRatio = 0x9E3779B9; // It spreads neighbouring blocks evenly.
-        u32 slot = __umulhi(static_cast<u32>(blockInGrid()) * kGoldenRatio, part.slots);
+        u32 slot = __umulhi(static_cast<u32>(blockInGrid(part)) * kGoldenRatio, part.slots);
 #pragma unroll 1
         for (u32 left = part.slots; left > 0; --left) {
             const u64 found = keyAt(paused().keys[slot]);
@@ -140,6 +141,7 @@ __device__ void startPart(const Part& part) {
         const u32 resuming = before.isUnfinished != 0 ? before.pausedBlocks : 0;
         fresh(part.status->finishedBlocks) = started - resuming;
         fresh(part.status->pausedBlocks) = resuming;
+        fresh(part.status->firstUnfinished) = min(started, before.firstPaused);
         __threadfence_system();
         fresh(part.status->started) = part.number;
         __threadfence_system();
@@ -166,18 +168,18 @@ __device__ bool mayStart(const Part& part) {
     PartState& state = current(part).state();
     const u64 deadline = fresh(state.deadline);
     u64 frontier = fresh(state.frontier);
-    if (frontier <= blockInGrid()) {
+    if (frontier <= blockInGrid(part)) {
         if (now() < deadline) {
-            frontier = atomicMax(forAtomics(state.frontier), blockInGrid() + 1);
+            frontier = atomicMax(forAtomics(state.frontier), blockInGrid(part) + 1);
             if (frontier < kClosed)
                 return true;
         } else {
             frontier = atomicOr(forAtomics(state.frontier), kClosed);
-            if (frontier < blocksInGrid())
+            if (frontier < blocksInGrid(part))
                 current(part).leaveWork();
         }
     }
-    return blockInGrid() < (frontier & ~kClosed);
+    return blockInGrid(part) < (frontier & ~kClosed);
 }
 
 /// Whether a slot is certain to be free should this block pause. A thread cannot find that out as it pauses and then
@@ -231,8 +233,8 @@ __device__ void queuescope_copy(char* saved, char* shared, u32 bytes, u32 first,
 __device__ u32 queuescope_enter_block(Part part) {
     const PartState& before = previous(part).state();
     int slot = kNoSlot;
-    if (before.isUnfinished != 0 && blockInGrid() < (before.frontier & ~kClosed)) {
-        if (blockInGrid() >= before.firstPaused)
+    if (before.isUnfinished != 0 && blockInGrid(part) < (before.frontier & ~kClosed)) {
+        if (blockInGrid(part) >= before.firstPaused)
             slot = previous(part).probe([](u64& stored) { return stored; });
         if (slot == kNoSlot)
             return 0;
@@ -281,7 +283,7 @@ __device__ char* queuescope_pause(Part part, u32 site) {
             return seen;
         if (const u64 raced = atomicCAS(forAtomics(stored), seen, view.key()); raced != seen)
             return raced;
-        atomicMin(forAtomics(view.state().firstPaused), blockInGrid());
+        atomicMin(forAtomics(view.state().firstPaused), blockInGrid(part));
         if (atomicAdd(&view.state().pausedBlocks, 1) == 0)
             view.leaveWork();
         return view.key();

@@ -25,6 +25,7 @@ struct PartStatus {
     // What the parts before the last one had done. A part writes these before it sets `started`.
     std::uint64_t finishedBlocks;
     std::uint64_t pausedBlocks;
+    std::uint64_t firstUnfinished; ///< Every block before this one had ended.
 };
 
 /// What one part has decided. Each lies in a cache line of its own, since the next part reads it through the cache.
@@ -73,6 +74,13 @@ inline constexpr std::uint32_t kBlockRuns = 1U << 16U;
 inline constexpr std::uint32_t kBlockResumes = 1U << 17U;
 inline constexpr std::uint32_t kBlockMayPause = 1U << 18U;
 
+/// How much of the grid's start a part is launched without. At most one is not 0: that of the grid's last dimension.
+struct GridShift {
+    std::uint32_t x;
+    std::uint16_t y;
+    std::uint16_t z;
+};
+
 /// What a copy takes after the kernel's own parameters.
 struct Part {
     PartControl* control;
@@ -82,6 +90,7 @@ struct Part {
     /// A block that cannot be sure of a slot runs to its end. A quarter more than `resident` is enough for all.
     std::uint16_t slots;
     std::uint16_t resident; ///< No more blocks than this can run at once.
+    GridShift shift;
 };
 
 /// How much of a block is saved. Each warp's words are interleaved, so that its lanes write side by side.

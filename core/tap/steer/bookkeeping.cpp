@@ -67,15 +67,6 @@ void finishEnding(const CallRole& role, const CUpti_CallbackData& data, bool suc
         steeredProcess().forgetContext(context);
 }
 
-void noteCodeLoaded(const CallRole& role, const CUpti_CallbackData& data) {
-    // Every call that loads from memory begins with the same two parameters.
-    const auto& load = *static_cast<const cuModuleLoadData_params*>(data.functionParams);
-    CUcontext context = role.bookkeeping == Bookkeeping::LoadModule ? data.context : nullptr;
-    if (const Lock lock = steeredProcess().lock(); context != nullptr)
-        steeredProcess().context(context); // Only a known context is seen to end.
-    noteLoaded(*load.module, context, load.image);
-}
-
 void forgetCode(const void* handle) {
     noteUnloaded(handle);
     Lock lock = steeredProcess().lock();
@@ -102,8 +93,6 @@ void keepBooksAfter(const CallRole& role, const CUpti_CallbackData& data, bool s
         finishEnding(role, data, succeeded);
     else if (succeeded && role.bookkeeping == Bookkeeping::Unload)
         forgetCode(firstParameter<const void*>(data));
-    else if (succeeded && role.bookkeeping != Bookkeeping::Allocate)
-        noteCodeLoaded(role, data);
 }
 
 } // namespace qs::tap

@@ -1,6 +1,6 @@
 #pragma once
 
-// The program's calls that load or unload code, allocate memory or destroy a context.
+// The program's calls that unload code, allocate memory or destroy a context.
 
 #include "core/tap/steer/call_roles.hpp"
 #include "core/tap/tap.hpp"

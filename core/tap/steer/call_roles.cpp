@@ -63,9 +63,6 @@ constexpr std::array kNamedRoles{
               {CallKind::OtherInStream, offsetof(cuGraphicsUnmapResources_params, hStream)}},
     NamedRole{"cuCtxSynchronize_v2", {.kind = CallKind::DeviceWait, .namesContext = true}},
 
-    NamedRole{"cuModuleLoadData", {.bookkeeping = Bookkeeping::LoadModule}},
-    NamedRole{"cuModuleLoadFatBinary", {.bookkeeping = Bookkeeping::LoadModule}},
-    NamedRole{"cuLibraryLoadData", {.bookkeeping = Bookkeeping::LoadLibrary}},
     NamedRole{"cuModuleUnload", ends(Bookkeeping::Unload)},
     NamedRole{"cuLibraryUnload", ends(Bookkeeping::Unload)},
     NamedRole{"cuCtxDestroy", ends(Bookkeeping::DestroyContext)},

@@ -10,8 +10,6 @@ namespace qs::tap {
 /// What a call makes or ends, of the things that steering keeps track of.
 enum class Bookkeeping : std::uint8_t {
     None,
-    LoadModule,
-    LoadLibrary,
     Unload,
     Allocate,
     // The rest may end a context.
@@ -31,10 +29,6 @@ struct CallRole {
     bool namesContext = false; ///< Its first parameter is the context that it waits for, or null.
 
     [[nodiscard]] bool matters() const { return kind || bookkeeping != Bookkeeping::None; }
-    /// Every such call begins with the parameters of cuModuleLoadData.
-    [[nodiscard]] bool loadsCode() const {
-        return bookkeeping == Bookkeeping::LoadModule || bookkeeping == Bookkeeping::LoadLibrary;
-    }
     [[nodiscard]] bool mayEndContext() const { return bookkeeping >= Bookkeeping::DestroyContext; }
 };
 

@@ -1,6 +1,8 @@
 #include "core/tap/steer/forecast.hpp"
 
 #include "core/base/error.hpp"
+#include "core/tap/code/nvidias_libraries.hpp"
+#include "core/tap/code/registered_fatbins.hpp"
 #include "core/tap/host_process.hpp"
 #include "core/tap/sightings.hpp"
 #include "core/tap/steer/kernel_copy.hpp"
@@ -20,6 +22,7 @@ struct ForecastInputs {
     std::mutex mutex;                                      ///< It guards the rest.
     std::vector<std::shared_ptr<const ShippedPtx>> images; ///< They stay after an unload, which a record may trail.
     std::size_t keptBytes = 0;
+    std::set<std::string> kernelsFromPython;
     std::map<std::uint64_t, Obstacle> launchObstacles;
     std::set<std::uint64_t> longKernels;
     std::vector<std::string> newSymbols;
@@ -59,16 +62,20 @@ void tellForecast(const std::string& symbol, const std::optional<SplitObstacle>&
 
 } // namespace
 
-void noteImageForForecast(const void* image) {
-    const std::string_view bytes = imageAt(image);
-    if (bytes.empty() || isCalledByNvidiasLibrary())
+void noteImageForForecast(std::string_view image) {
+    if (isCalledByNvidiasLibrary())
         return;
-    auto shipped = std::make_shared<const ShippedPtx>(bytes);
+    auto shipped = std::make_shared<const ShippedPtx>(image);
     ForecastInputs& inputs = forecastInputs();
     const std::scoped_lock lock(inputs.mutex);
-    inputs.keptBytes += shipped->empty() ? 0 : bytes.size();
+    inputs.keptBytes += shipped->empty() ? 0 : image.size();
     if (!shipped->empty() && inputs.keptBytes <= kMostKeptBytes)
         inputs.images.push_back(std::move(shipped));
+}
+
+void notePythonCodeForForecast(std::string_view cubin) {
+    const std::scoped_lock lock(forecastInputs().mutex);
+    forecastInputs().kernelsFromPython.merge(kernelsIn(cubin));
 }
 
 void noteLaunchForForecast(std::uint64_t kernel, Obstacle obstacle) {
@@ -98,17 +105,22 @@ void tellForecasts() try {
     const char* card = std::getenv(kTapArchitectureVariable);
     if (symbols.empty() || card == nullptr)
         return;
-    const auto images = inputs.images;
+    auto images = inputs.images;
+    const auto kernelsFromPython = inputs.kernelsFromPython;
     const auto launchObstacles = inputs.launchObstacles;
     const bool hasAllImages = inputs.keptBytes <= kMostKeptBytes;
     lock.unlock();
 
     std::erase_if(symbols, [&](const std::string& symbol) {
         const auto obstacle = launchObstacles.find(kernelNameFor(symbol.c_str()));
-        if (obstacle != launchObstacles.end())
-            tellForecast(symbol, SplitObstacle{obstacle->second});
-        return obstacle != launchObstacles.end();
+        const bool hasObstacle = obstacle != launchObstacles.end();
+        if (!hasObstacle && !kernelsFromPython.contains(symbol))
+            return false;
+        tellForecast(symbol, hasObstacle ? std::optional(SplitObstacle{obstacle->second}) : std::nullopt);
+        return true;
     });
+    for (const std::string& symbol : anyWasLoadedUnseen() ? symbols : std::vector<std::string>())
+        images.push_back(std::make_shared<const ShippedPtx>(registeredFatbinWith(symbol)));
     for (auto image = images.rbegin(); image != images.rend() && !symbols.empty(); ++image) {
         const auto source = likelySource(**image, static_cast<unsigned>(std::strtoul(card, nullptr, 10)));
         const auto isHere = [&](const std::string& symbol) { return source && hasKernel(source->text, symbol); };

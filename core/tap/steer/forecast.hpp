@@ -9,7 +9,9 @@
 namespace qs::tap {
 
 /// After the program has loaded this fatbin or PTX.
-void noteImageForForecast(const void* image);
+void noteImageForForecast(std::string_view image);
+/// After it has loaded a cubin whose PTX steering would get from a compiler in Python. That takes too long to do here.
+void notePythonCodeForForecast(std::string_view cubin);
 
 /// The kernel of this hash was launched in a way that steering cannot split.
 void noteLaunchForForecast(std::uint64_t kernel, Obstacle obstacle);

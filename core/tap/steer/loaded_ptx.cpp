@@ -1,9 +1,7 @@
 #include "core/tap/steer/loaded_ptx.hpp"
 
-#include "core/tap/host_process.hpp"
-
-#include <algorithm>
-#include <array>
+#include "core/tap/code/nvidias_libraries.hpp"
+#include "core/tap/code/registered_fatbins.hpp"
 
 namespace qs::tap {
 namespace {
@@ -29,6 +27,14 @@ bool isKernelOf(const void* library, const char* name, CUfunction launched, CUfu
     return cuda().KernelGetFunction(&its, kernel) == CUDA_SUCCESS && its == function;
 }
 
+FoundKernel withPtxOfModule(FoundKernel found) {
+    const std::scoped_lock lock(loads().mutex);
+    if (const auto module = loads().modules.find(found.module); module != loads().modules.end())
+        found.ptx = module->second.first;
+    found.loadedAs = found.module;
+    return found;
+}
+
 } // namespace
 
 const LoadedPtx::Parsed* LoadedPtx::sourceOf(CUfunction function) {
@@ -42,22 +48,9 @@ const LoadedPtx::Parsed* LoadedPtx::sourceOf(CUfunction function) {
     return entry->second ? &*entry->second : nullptr;
 }
 
-bool isCalledByNvidiasLibrary() {
-    constexpr std::array<std::string_view, 11> kNames{"cublas", "cudnn", "cufft",  "curand",   "cusolver", "cusparse",
-                                                      "nccl",   "npp",   "nvjpeg", "cutensor", "nvinfer"};
-    std::array<void*, 24> addresses{};
-    return std::ranges::any_of(std::span(addresses).first(captureReturnAddresses(addresses)), [&](void* address) {
-        const std::string path = placeOf(address).value_or(CodePlace()).module;
-        std::string_view file = std::string_view(path).substr(path.find_last_of("/\\") + 1);
-        const bool isLibrary = file.starts_with("lib") || file.ends_with(".dll");
-        file.remove_prefix(file.starts_with("lib") ? 3 : 0);
-        return isLibrary && std::ranges::any_of(kNames, [&](std::string_view name) { return file.starts_with(name); });
-    });
-}
-
-void noteLoaded(const void* handle, CUcontext context, const void* image) {
+void noteLoaded(const void* handle, CUcontext context, std::string_view image) {
     noteUnloaded(handle);
-    ShippedPtx shipped(imageAt(image));
+    ShippedPtx shipped(image);
     if (shipped.empty())
         return;
     auto ptx = std::make_shared<LoadedPtx>(std::move(shipped), isCalledByNvidiasLibrary());
@@ -86,16 +79,19 @@ FoundKernel findKernel(CUfunction launched, const char* name) {
         (cuda().KernelGetFunction(&found.function, reinterpret_cast<CUkernel>(launched)) != CUDA_SUCCESS ||
          cuda().FuncGetModule(&found.module, found.function) != CUDA_SUCCESS))
         return {};
+    found = withPtxOfModule(found);
+    if (found.ptx)
+        return found;
     std::unique_lock lock(loads().mutex);
-    if (const auto module = loads().modules.find(found.module); module != loads().modules.end())
-        return {found.function, found.module, module->second.first, module->first};
     // Older drivers cannot say which library a kernel is from, and several may have one of its name.
     const auto libraries = loads().libraries;
     lock.unlock();
     for (const auto& [library, ptx] : libraries)
         if (isKernelOf(library, name, launched, found.function))
             return {found.function, found.module, ptx, library};
-    return found;
+    if (CUcontext context = nullptr; wasLoadedUnseen(found.module) && cuda().CtxGetCurrent(&context) == CUDA_SUCCESS)
+        noteLoaded(found.module, context, registeredFatbinWith(name));
+    return withPtxOfModule(found);
 }
 
 } // namespace qs::tap

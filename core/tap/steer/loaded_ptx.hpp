@@ -33,11 +33,8 @@ private:
     std::map<std::pair<unsigned, unsigned>, std::optional<Parsed>> parsed_; ///< By card and virtual architecture.
 };
 
-/// Whether this thread is inside one of NVIDIA's libraries, such as cuBLAS.
-bool isCalledByNvidiasLibrary();
-
-/// After the call that loaded it, on the same thread. A library has no context.
-void noteLoaded(const void* handle, CUcontext context, const void* image);
+/// After the call that loaded it, on the same thread. A library has no context. The image is a fatbin or PTX.
+void noteLoaded(const void* handle, CUcontext context, std::string_view image);
 /// A context takes its modules with it, and their handles may be used again.
 void forgetModulesIn(CUcontext context);
 void noteUnloaded(const void* handle);

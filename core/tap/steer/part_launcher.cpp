@@ -106,7 +106,12 @@ void PartLauncher::preparePart(std::optional<Nanos> budget) {
 
 std::optional<std::uint64_t> PartLauncher::launchPart() {
     const OwnCallsIn own(kernel_->context, newest_.part + 1);
-    return launchKernel(launch_) == CUDA_SUCCESS ? std::optional(own.recordedKey) : std::nullopt;
+    ptx::Grid grid{launch_.gridDimX, launch_.gridDimY, launch_.gridDimZ};
+    if (kernel_->copy().takesShift)
+        part_.shift = ptx::shiftPast(shared(status_->firstUnfinished), grid);
+    cuLaunchKernel_params shifted = launch_;
+    std::tie(shifted.gridDimX, shifted.gridDimY, shifted.gridDimZ) = std::tuple_cat(grid);
+    return launchKernel(shifted) == CUDA_SUCCESS ? std::optional(own.recordedKey) : std::nullopt;
 }
 
 void PartLauncher::notePartLaunched(std::uint64_t key) {

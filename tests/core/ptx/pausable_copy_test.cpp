@@ -28,6 +28,28 @@ TEST(PausableCopy, HoldsOnlyWhatItsKernelNeedsAndNoSharedMemoryOfItsOwn) {
     EXPECT_FALSE(copyOf(kBusy).saved);
 }
 
+TEST(PausableCopy, TakesAShiftedGridOnlyIfNothingCouldSeeTheLaunchedOne) {
+    const std::string readsIndex = "mov.u32 %r1, %ctaid.y;";
+    EXPECT_TRUE(copyOf(readsIndex + "mov.u32 %r2, %nctaid.x;").takesShift);
+    EXPECT_TRUE(copyOf(callOf("once"), functionOf("once", readsIndex)).takesShift);
+    EXPECT_FALSE(copyOf(callOf("twice") + callOf("twice"), functionOf("twice", readsIndex)).takesShift);
+    EXPECT_FALSE(copyOf("cvt.u64.u32 %rd1, %ctaid.x;").takesShift);
+    EXPECT_FALSE(copyOf("novel;").takesShift);
+    EXPECT_FALSE(
+        copyOf(callOf("__assertfail"), ".extern .func (.param .b32 r) __assertfail(.param .b32 a);").takesShift);
+}
+
+TEST(PausableCopy, AShiftTakesWholeLayersOffTheLastDimension) {
+    const auto shifted = [](std::uint64_t firstUnfinished, Grid grid) {
+        const GridShift shift = shiftPast(firstUnfinished, grid);
+        return std::pair(Grid{shift.x, shift.y, shift.z}, grid);
+    };
+    EXPECT_EQ(shifted(70, {100, 1, 1}), std::pair(Grid{70, 0, 0}, Grid{30, 1, 1}));
+    EXPECT_EQ(shifted(299, {100, 9, 1}), std::pair(Grid{0, 2, 0}, Grid{100, 7, 1}));
+    EXPECT_EQ(shifted(60, {4, 5, 6}), std::pair(Grid{0, 0, 3}, Grid{4, 5, 3}));
+    EXPECT_EQ(shifted(7, {1, 1, 1}), std::pair(Grid{0, 0, 0}, Grid{1, 1, 1}));
+}
+
 TEST(PausableCopy, AnyVersionOfPtxWillDo) {
     for (const auto& [version, written] : {std::pair{"4.2", "6.3"}, {"9.1", "9.1"}, {"14.10", "14.10"}}) {
         const std::string text = std::regex_replace(moduleText(loopAround(kBusy)), std::regex("8\\.0"), version);

@@ -58,6 +58,31 @@ TEST(ShippedPtx, IsFoundBehindAPointer) {
     EXPECT_EQ(imageAt(""), "");
 }
 
+TEST(ShippedPtx, ForOneCardAloneIsTakenOnThatCard) {
+    const std::string both = imageFixture("90a.fatbin");
+    EXPECT_EQ(targetTaken(both, 90, 90), "sm_90a");
+    EXPECT_EQ(targetTaken(both, 120, 90), "sm_90");
+}
+
+TEST(ShippedPtx, ACubinsLengthIsFoundFromItsHeader) {
+    const std::string cubin = imageFixture("../rows.cubin");
+    EXPECT_EQ(cubinAt((cubin + "more").data()), cubin);
+    EXPECT_EQ(cubinAt(imageFixture("size.fatbin").data()), "");
+}
+
+TEST(ShippedPtx, EveryFormNamesTheSameKernels) {
+    const std::set<std::string> kernels = kernelsIn(imageFixture("../rows.cubin"));
+    EXPECT_FALSE(kernels.empty());
+    for (const char* name : {"size.fatbin", "mixed.fatbin"})
+        EXPECT_EQ(kernelsIn(imageFixture(name)), kernels) << name;
+}
+
+TEST(ShippedPtx, ComesBackFromAFatbinOfOurOwn) {
+    const std::string text = ShippedPtx(imageFixture("90a.fatbin")).sourceOf(90, 90).value().text;
+    EXPECT_EQ(ShippedPtx(fatbinOf(text, "--fmad=false")).sourceOf(90, 90).value().text, text);
+    EXPECT_EQ(targetTaken(fatbinOf(text, ""), 120, 90), "");
+}
+
 TEST(ShippedPtx, ADamagedFatbinGivesNoneOrWhatCanBePackedAgain) {
     const std::string whole = imageFixture("mixed.fatbin");
     std::vector<std::size_t> headers;
