@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/time.hpp"
+#include "core/model/settings/steering.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -12,7 +12,7 @@ namespace qs::scheduler {
 class DutyCycle {
 public:
     /// A rest begins after this much work, and as much again may be queued by then. So a turn fits a frame at 60 Hz.
-    static constexpr Nanos kHalfTurn = 8ms;
+    static constexpr Nanos kHalfTurn = Steering::kLongestWithShare;
     /// How often to check whether the GPU is busy. This measures a turn to within a fiftieth.
     static constexpr Nanos kTimeBetweenLooks = 500us;
 

@@ -67,6 +67,7 @@ void PausableLaunches::observe(PausableLaunch& launch, ThreadId thread, Nanos no
         finish(launch, LaunchEnd::Failed, now);
     } else if (part.leavesWork) {
         launch.phase = Phase::LeavesWork;
+        launch.isWindingDown = stream == StreamState::Busy;
     } else if (stream == StreamState::Idle) {
         finish(launch, part.hasStarted ? LaunchEnd::Finished : LaunchEnd::NeverStarted, now);
     } else if (part.hasNoDeadline) { // It started at the very moment that stepAside had lifted its budget.
@@ -81,6 +82,7 @@ void PausableLaunches::observe(PausableLaunch& launch, ThreadId thread, Nanos no
 
 void PausableLaunches::noteStart(PausableLaunch& launch, const PartState& part, Nanos now) {
     launch.phase = Phase::Running;
+    launch.isWindingDown = false;
     if (!launch.hasEverStarted) {
         launch.startedAfter = launch.partStartedAfter;
         streams_.noteEnded(*launch.stream, serial_, now);

@@ -18,7 +18,8 @@ struct PausableLaunch {
 
     Phase phase = Phase::BeingLaunched;
     bool hasEverStarted = false;
-    bool isToRunToEnd = false; ///< Its next part gets no deadline.
+    bool isWindingDown = false; ///< Its newest part leaves work, but has not ended yet.
+    bool isToRunToEnd = false;  ///< Its next part gets no deadline.
     bool newestHasNoDeadline = false;
     Nanos partQueuedAt{};
     Nanos partStartedAfter{}; ///< When the newest part was last seen not to have started.

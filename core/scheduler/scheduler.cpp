@@ -429,6 +429,7 @@ bool Scheduler::isGpuBusy(ThreadId thread, Nanos now) {
     const auto isRunning = [&](const PausableLaunch& launch) {
         return !launch.work.polls &&
                (launch.phase == PausableLaunch::Phase::Running ||
+                (launch.phase != PausableLaunch::Phase::Queued && launch.isWindingDown) ||
                 (launch.phase == PausableLaunch::Phase::Queued && now < launch.partQueuedAt + kJitter));
     };
     const auto hasWork = [&](const Stream& stream) {
@@ -451,11 +452,7 @@ void Scheduler::lookForShare(ThreadId thread, Nanos now) {
     };
     if (std::any_of(streams_.begin(), streams_.end(), isOverdue))
         duty_ = {};
-    // A part is looked at just as its deadline passes.
-    if (launches_.empty())
-        duty_.noteLook(isGpuBusy(thread, now), limits_.share, now);
-    else
-        noteChangeForShare(thread, now);
+    duty_.noteLook(isGpuBusy(thread, now), limits_.share, now);
 }
 
 void Scheduler::noteChangeForShare(ThreadId thread, Nanos now) {

@@ -79,6 +79,16 @@ TEST_F(Causes, ALoopThatCallsItemGetsThatLine) {
     EXPECT_EQ(run.json()["watch"]["framework"].toString(), "pytorch");
 }
 
+TEST_F(Causes, TheCpuFigureIsWhatTheProgramMeasuresItself) {
+    for (const char* threads : {" 1", " 6"}) {
+        const Finished run =
+            cli("watch --force --json-out a.json -- " + besideTests("burns-cpu").toStdString() + threads);
+        const double reported = Finished{.out = readFile(scratch("a.json"))}.segment()["cpu_core_pct"].toDouble();
+        note(fmt::format("{:.1f}%, and by its own clock {}%", reported, std::stod(run.out)));
+        EXPECT_NEAR(reported, std::stod(run.out), 5);
+    }
+}
+
 TEST_F(Causes, KernelsSideBySideCountOnce) {
     EXPECT_NEAR(watchFault("faults", {.name = "overlap"}, false).segment()["exposure_ms"].toDouble(), 300, 3);
 }

@@ -6,5 +6,5 @@ here=$(cd "$(dirname "$0")" && pwd)
 export PATH=$here/bin:$PATH FONTCONFIG_FILE=$here/fonts.conf QT_QPA_PLATFORM=offscreen QUEUESCOPE_TEST_DEVICE=cuda:0 LC_ALL=C.UTF-8
 [ $# -eq 0 ] || exec "$@"
 gpu-tests
-pausing-gpu-tests
+"$here/bin/pausing-gpu-tests" # A test that ends CUDA starts the program again, by this path.
 gui-tests --gtest_filter='Workbench.*'

@@ -31,7 +31,8 @@ TEST_P(CompiledAtRunTime, IsSplitWithTheSameFloatsFromAColdCacheAndAWarmOne) {
         checksums.insert(run.out.substr(0, run.out.find('\n')));
         const Finished report{.out = readFile(scratch("a.json"))};
         EXPECT_EQ(exitCodeOfProgram(report), 0) << run.err;
-        EXPECT_GT(steeredKernel(report, "iterate")["parts"].toInt(), 2) << cache << run.err;
+        const QString longest = report.segment()["kernels"][0]["name"].toString();
+        EXPECT_GT(steeredKernel(report, longest.toStdString())["parts"].toInt(), 2) << cache << run.err;
     }
     QProcess alone;
     alone.setWorkingDirectory(scratch(""));

@@ -17,12 +17,18 @@ QStringList stepsOf(const SettingSpec& spec) {
     return steps;
 }
 
-void displayTime(SettingEditor& editor, std::optional<Nanos> asked, Nanos inForce, const QString& ifOff,
+/// `allowed` is what the limit leaves of `asked`, and `most` is what the share does.
+void displayTime(SettingEditor& editor, std::optional<Nanos> asked, Nanos allowed, Nanos most, const QString& ifOff,
                  const QString& ifOn) {
     if (!asked)
-        editor.placeSlider(inForce == Steering::kOff ? "off" : exactDuration(inForce));
-    const QString note = inForce == Steering::kOff ? ifOff : ifOn.arg(toQt(formatDuration(inForce)));
-    editor.setNote(note + (asked > inForce ? " The limit allows no more." : ""));
+        editor.placeSlider(allowed == Steering::kOff ? "off" : exactDuration(allowed));
+    const Nanos inForce = std::min(allowed, most);
+    QString note = inForce == Steering::kOff ? ifOff : ifOn.arg(toQt(formatDuration(inForce)));
+    if (inForce < allowed)
+        note += " The share allows no more.";
+    else if (asked > allowed)
+        note += " The limit allows no more.";
+    editor.setNote(note);
 }
 
 } // namespace
@@ -32,27 +38,30 @@ SteeringControls::SteeringControls(const std::function<void(const SettingSpec&, 
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(12);
     for (const SettingSpec& spec : steeringTable()) {
-
-        layout->addWidget(editors_.emplace_back(new SettingEditor(
-            spec, stepsOf(spec), [changed, &spec](const std::string& text) { changed(spec, text); }, "steer_")));
+        editors_[spec.key] = new SettingEditor(
+            spec, stepsOf(spec), [changed, &spec](const std::string& text) { changed(spec, text); }, "steer_");
+        layout->addWidget(editors_[spec.key]);
     }
-    editors_.front()->addChunkZones();
+    editors_.at("chunk")->addChunkZones();
 }
 
 void SteeringControls::display(const Settings& settings, const Watchdog& watchdog) {
     const Steering asked = settings.steering.value_or(Steering());
     const Steering inForce = asked.on(watchdog);
+    const bool rests = asked.sharePercent < Steering::kWholeShare;
+    const Nanos most = rests ? Steering::kLongestWithShare : Nanos::max();
+    SettingEditor& chunk = *editors_.at("chunk");
     // Under a limit, "off" has to be typed, so that no drag leaves a long kernel whole.
-    editors_.front()->setLastStep(watchdog.limit ? toQt(exactDuration(Steering::kLongest)) : "off");
-    for (SettingEditor* editor : editors_)
+    chunk.setLastStep(watchdog.limit ? toQt(exactDuration(Steering::kLongest)) : "off");
+    for (const auto& [key, editor] : editors_)
         editor->display(settings);
-    editors_.front()->setMargin(watchdog.margin());
-    displayTime(*editors_.front(), asked.chunk, *inForce.chunk, "No kernel is split.",
+    chunk.setMargin(watchdog.margin());
+    displayTime(chunk, asked.chunk, *inForce.chunk, most, "No kernel is split.",
                 "Longer kernels are split into parts of about %1.");
-    displayTime(*editors_.at(2), asked.queued, *inForce.queued, "The program is never held back.",
+    const Nanos queued = rests && inForce.queued == Steering::kOff ? Steering::kLongest : *inForce.queued;
+    displayTime(*editors_.at("queued"), asked.queued, queued, most, "The program is never held back.",
                 "It is held back while %1 of work is unfinished.");
-    editors_.back()->setNote(asked.sharePercent < Steering::kWholeShare ? "The GPU rests for the rest of the time."
-                                                                        : "");
+    editors_.at("share")->setNote(rests ? "The GPU rests for the rest of the time." : "");
 }
 
 } // namespace qs::ui

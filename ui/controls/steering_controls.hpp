@@ -2,9 +2,11 @@
 
 #include "ui/controls/setting_editor.hpp"
 
+#include <map>
+
 namespace qs::ui {
 
-/// The three sliders of a steered program. Their object names begin with "steer_".
+/// The sliders of a steered program. Their object names begin with "steer_".
 class SteeringControls : public QWidget {
 public:
     /// `changed` gets the new text of one setting, and may throw Error.
@@ -14,7 +16,7 @@ public:
     void display(const Settings& settings, const Watchdog& watchdog);
 
 private:
-    std::vector<SettingEditor*> editors_;
+    std::map<std::string_view, SettingEditor*> editors_; ///< By the setting's key.
 };
 
 } // namespace qs::ui

@@ -16,6 +16,8 @@ struct Steering {
     static constexpr Nanos kOff{};
     static constexpr Nanos kLongest = 10s;
     static constexpr std::uint32_t kWholeShare = 100;
+    /// With less than the whole share, neither a part nor the queued work is longer than this.
+    static constexpr Nanos kLongestWithShare = 8ms;
 
     std::optional<Nanos> chunk{};
     SteeredSync sync = SteeredSync::Predictive;
