@@ -8,7 +8,8 @@ namespace {
 std::string ptxRemedy(std::optional<unsigned> card) {
     return fmt::format(
         "Add -gencode arch=compute_{0},code=compute_{0} for each architecture that you build machine code "
-        "for, as -arch=native does not. Build without -rdc. If you link at run time, link one PTX file, fully optimised.",
+        "for, as -arch=native does not. Build without -rdc. If you link at run time, link one PTX file, fully "
+        "optimised.",
         card ? std::to_string(*card) : "NN");
 }
 

@@ -66,9 +66,10 @@ std::string fewFiguresText(const Run& run, const Segment& segment) {
         return text;
     text += figureLine(
         "Launches", fmt::format("{}, and up to {} unfinished at once", figure("launches"), figure("max_queue_depth")));
-    text += figureLine("At work", fmt::format("{}, with the GPU busy for {} and CPU at {}",
-                                              formatDuration(segment.measured().length()), figure("gpu_busy_pct"),
-                                              figure("cpu_core_pct")));
+    text +=
+        figureLine("At work", fmt::format("{}, with the GPU busy for {}{}", formatDuration(segment.measured().length()),
+                                          figure("gpu_busy_pct"),
+                                          segment.figures.cpuPercent ? " and CPU at " + figure("cpu_core_pct") : ""));
     if (!segment.plan.coverage.settings && !segment.figures.kernels.empty()) {
         const KernelFigures& longest = segment.figures.kernels.front();
         text += figureLine("Longest launch", fmt::format("{}: {}, on {}", formatDuration(longest.time.longest.value),

@@ -33,6 +33,12 @@ public:
     /// How much longer the rest lasts, if the GPU stays idle.
     [[nodiscard]] Nanos restLeft(double share) const { return scaled(excess_, 1 / share); }
 
+    /// Once the GPU is idle in a rest, nothing starts before the rest ends.
+    [[nodiscard]] Nanos timeToNextLook(double share) const {
+        return isResting_ && !wasBusy_ ? std::clamp(restLeft(share), kTimeBetweenLooks, kHalfTurn / 2)
+                                       : kTimeBetweenLooks;
+    }
+
     /// Whether more looks at an idle GPU would change nothing.
     [[nodiscard]] bool isSettled() const { return !wasBusy_ && isRested_; }
 

@@ -1,14 +1,13 @@
 #include "core/scheduler/pausable_launches.hpp"
 
+#include "core/model/settings/steering.hpp"
+
 #include <algorithm>
 
 namespace qs::scheduler {
 namespace {
 
 using Phase = PausableLaunch::Phase;
-
-/// As measured on an H100.
-constexpr double kSecondsToPassBlock = 1e-9;
 
 } // namespace
 
@@ -43,9 +42,8 @@ Nanos PausableLaunches::budgetFor(const PausableLaunch& launch) const {
     const auto sharing = std::ranges::count(unfinished_, launch.stream->facts.device,
                                             [](const PausableLaunch& other) { return other.stream->facts.device; });
     const Nanos share = limits_.queued == 0ns ? limits_.chunk : std::min(limits_.chunk, limits_.queued / sharing);
-    // Each part also passes over the blocks that it does not run. With a shorter budget it would do little else.
-    const Nanos passingOver = fromSeconds(kSecondsToPassBlock * static_cast<double>(launch.work.size));
-    return std::max(share, std::min(passingOver, limits_.longestBudget));
+    // With a shorter budget, a part would do little but pass over blocks.
+    return std::max(share, std::min(Steering::timeToPassOver(launch.work.size), limits_.longestBudget));
 }
 
 void PausableLaunches::observe(ThreadId thread, Nanos now) {

@@ -476,7 +476,7 @@ std::optional<Nanos> Scheduler::timeToNextLook(ThreadId thread, Nanos now) const
     const std::optional<Nanos> forParts = launches_.timeToNextLook(thread, now);
     if (limits_.share >= 1 || (!forParts && (thread != 0 || duty_.isSettled())))
         return forParts;
-    return std::min(forParts.value_or(Nanos::max()), DutyCycle::kTimeBetweenLooks);
+    return std::min(forParts.value_or(Nanos::max()), duty_.timeToNextLook(limits_.share));
 }
 
 bool Scheduler::isKnownLong(const Work& work) {

@@ -92,6 +92,16 @@ TEST_F(FeatureOnGpu, TheCopyAndTheOriginalShareTheHeapAndStaticVariables) {
     EXPECT_EQ(outputOf(list)[40], 3U);
 }
 
+TEST_F(FeatureOnGpu, TheLanesOfAWarpStayInTheSameIterationOfAnOuterLoop) {
+    constexpr std::size_t kRounds = 10;
+    const std::vector<unsigned> times = outputOf({"raggedNest", 1, 32, 1000 * kRounds}, atOnce);
+    EXPECT_GT(parts, 2 * kRounds);
+    // Odd and even lanes end an iteration in different parts. No lane may end the next one before both have.
+    for (std::size_t round = 2; round < kRounds; ++round)
+        for (const std::size_t lane : {0U, 1U})
+            EXPECT_GT(static_cast<int>(times[32 * round + lane] - times[32 * (round - 1) + 1 - lane]), 0) << round;
+}
+
 TEST_F(FeatureOnGpu, AFailedAssertionNamesTheTrueBlock) {
     // The failure ends CUDA in its process.
     GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -113,6 +113,16 @@ __global__ void countsCycles(unsigned* out, unsigned turns) {
     }
 }
 
+// Odd and even lanes take turns at a long inner loop. Each notes when it ended each round.
+__global__ void raggedNest(unsigned* out, unsigned turns) {
+    unsigned value = position();
+    for (unsigned round = 0; round < turns / 1000; ++round) {
+        value = churn(value, (threadIdx.x + round) % 2 * turns);
+        asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(out[position() + blockDim.x * round]));
+    }
+    out[position()] = value;
+}
+
 // The counted barriers keep it from pausing between them, but not before or after.
 __global__ void namedBarriers(unsigned* out, unsigned turns) {
     __shared__ unsigned handed[32];

@@ -17,8 +17,13 @@ Nanos chunkOf(const Evidence& seen) {
     return seen.segment.plan.settings.steering.value_or(Steering()).chunk.value_or(Steering::kOff);
 }
 
+bool outlastsByItsGrid(const KernelFigures& kernel, const SteeredKernel* steered, Nanos chunk) {
+    return steered != nullptr && steered->splitLaunches > 0 && steered->unpausable.empty() &&
+           Steering::timeToPassOver(kernel.shapeOfLongest.blocks()) > chunk;
+}
+
 bool outlastsByOneBlock(const KernelFigures& kernel, const SteeredKernel* steered, Nanos chunk) {
-    return steered != nullptr && kernel.time.longest.value > chunk &&
+    return steered != nullptr && kernel.time.longest.value > chunk && !outlastsByItsGrid(kernel, steered, chunk) &&
            (steered->leastPart > chunk || (steered->obstacle && steered->obstacle->kind == Obstacle::FewBlocks));
 }
 
@@ -41,7 +46,11 @@ std::optional<Observation> overChunk(const Evidence& seen) {
         const SteeredKernel* steered = steeredKernel(seen.run, kernel.kernel);
         if (!isFarOver(kernel, chunk) || outlastsByOneBlock(kernel, steered, chunk))
             continue;
-        const ObstacleWords why = whyLong(seen.run, steered);
+        const ObstacleWords why = outlastsByItsGrid(kernel, steered, chunk)
+                                      ? ObstacleWords{fmt::format("each part has to pass over a grid of {} blocks",
+                                                                  formatCount(kernel.shapeOfLongest.blocks())),
+                                                      kSplitItYourself}
+                                      : whyLong(seen.run, steered);
         const KernelCure inSource =
             why.remedy == kSplitItYourself ? cureInSource(seen, kernel) : KernelCure{why.remedy, ""};
         return Observation{.text = fmt::format("A launch of {} ran for {}, though the chunk is {}: {}.",

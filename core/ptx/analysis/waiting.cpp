@@ -23,6 +23,16 @@ bool isCounting(const Instruction& instruction) {
            instruction.word(2) != "0d0000000000000000";
 }
 
+bool isFence(const Instruction& instruction) {
+    return instruction.root() == "membar" || instruction.root() == "fence" || instruction.has(".acquire");
+}
+
+bool isFreshLoad(const Instruction& instruction) {
+    return instruction.root() == "ld" &&
+           std::ranges::any_of(std::array{".volatile", ".relaxed", ".acquire", ".cv", ".cg"},
+                               [&](const char* modifier) { return instruction.has(modifier); });
+}
+
 /// Follows values from their sources to the branches of one cycle of the graph.
 class Dependence {
 public:
@@ -109,10 +119,8 @@ bool waitsIn(const Function& function, const ControlFlow& flow, Edge back) {
     };
 
     // After a fence or a sleep, a plain load can see what others wrote.
-    const bool refreshes = any([](const Instruction& each) {
-        const bool isFence = each.root() == "membar" || each.root() == "fence" || each.has(".acquire");
-        return (isFence && !each.has(".cta")) || each.root() == "nanosleep";
-    });
+    const bool refreshes =
+        any([](const Instruction& each) { return (isFence(each) && !each.has(".cta")) || each.root() == "nanosleep"; });
     // A compare-and-swap that expects what it last found is retried only because another thread got on.
     const auto isRetried = [&](const Instruction& swap) {
         Dependence found(function, flow, turn, back.from);
@@ -149,14 +157,25 @@ bool mayHearOthers(const Instruction& instruction) {
     if (isInBlockMemory(instruction))
         return false;
     if (instruction.root() == "ld")
-        return std::ranges::any_of(std::array{".volatile", ".relaxed", ".acquire", ".cv", ".cg"},
-                                   [&](const char* modifier) { return instruction.has(modifier); });
+        return isFreshLoad(instruction);
     return (instruction.root() == "atom" && !isCounting(instruction)) ||
            hiddenStateOf(instruction) == HiddenState::Unknown;
 }
 
 bool mayWait(const Function& function, const ControlFlow& flow) {
     return std::ranges::any_of(flow.backEdges(), [&](Edge back) { return waitsIn(function, flow, back); });
+}
+
+bool maySpin(const Function& function, const ControlFlow& flow) {
+    const auto seesOthers = [](const Instruction& each) {
+        return isFreshLoad(each) || isFence(each) || each.root() == "atom" || each.root() == "nanosleep" ||
+               each.root() == "call" || hiddenStateOf(each) != HiddenState::None;
+    };
+    return std::ranges::any_of(flow.backEdges(), [&](Edge back) {
+        return std::ranges::any_of(turnOf(flow, back), [&](BlockId block) {
+            return std::ranges::any_of(function.blocks[block].code, seesOthers);
+        });
+    });
 }
 
 } // namespace qs::ptx

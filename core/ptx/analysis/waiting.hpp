@@ -11,4 +11,8 @@ bool mayHearOthers(const Instruction& instruction);
 /// Whether some loop's exit depends on what others write while it runs. Calls must have been inlined.
 bool mayWait(const Function& function, const ControlFlow& flow);
 
+/// Whether some loop has a way to see what another thread writes meanwhile, in its own block too. If none has, every
+/// iteration brings the kernel nearer to its end.
+bool maySpin(const Function& function, const ControlFlow& flow);
+
 } // namespace qs::ptx

@@ -82,25 +82,39 @@ public:
             {find} cvta.to.global.u64 record, record;
             {copy} {clock} {due}
             mov.pred {isResuming}, 0;
+            {again}
         )",
                            fmt::arg("isResuming", isResuming_), fmt::arg("register", due_),
                            fmt::arg("nextSite", (std::uint64_t{site.number} + 1) << kSiteShift),
                            fmt::arg("find", partCallText("queuescope_saved_thread", {{32, due_}}, {64, "record"})),
                            fmt::arg("copy", state.threadText(Direction::Restore, site.saved)),
                            fmt::arg("clock", moveClock(site, "sub")),
+                           fmt::arg("again", site.staysWithWarp ? followWarp() + save(site) : ""),
                            fmt::arg("due", partCallText("queuescope_due", {}, {32, due_})));
     }
 
     std::string pause(const Site& site) {
-        return (site.guarded ? guard(*site.guarded) : check()) + ".reg .b64 record;" +
-               partCallText("queuescope_pause", {{32, std::to_string(site.number)}}, {64, "record"}) +
-               "cvta.to.global.u64 record, record;" + moveClock(site, "add") +
-               state.threadText(Direction::Save, site.saved) + leave();
+        return ".reg .b64 record;" + (site.guarded ? guard(*site.guarded) : check()) + save(site);
     }
 
     SavedState state;
 
 private:
+    std::string save(const Site& site) {
+        return "{" + partCallText("queuescope_pause", {{32, std::to_string(site.number)}}, {64, "record"}) +
+               "cvta.to.global.u64 record, record;" + moveClock(site, "add") +
+               state.threadText(Direction::Save, site.saved) + leave() + "}";
+    }
+
+    /// It falls through to pause.
+    [[nodiscard]] std::string followWarp() const {
+        return fmt::format(R"(
+            .reg .b32 paused; .reg .pred pauses;
+            {} setp.ne.and.u32 pauses, paused, 0, {}; @!pauses ret;
+        )",
+                           partCallText("queuescope_warp_seems_pausing", {}, {32, "paused"}), mayPause_);
+    }
+
     [[nodiscard]] std::string moveClock(const Site& site, std::string_view operation) const {
         if (!clockOffset_ || !site.saved.contains(*clockOffset_))
             return "";
@@ -218,12 +232,9 @@ std::optional<SavedLayout> addPauseCode(Program& program, const std::vector<Site
     for (auto at = marks.rbegin(); at != marks.rend(); ++at) {
         const Instruction mark = kernel.blocks[at->block].code[at->index];
         const Site& site = sites.at(std::stoul(std::string(mark.word(0))));
-        if (mark.opcode == kRestoreMark) {
-            put(kernel, *at, code.restore(site));
-            continue;
-        }
         const std::optional<BlockId> after = falseEdges.afterLoopsOf(at->block);
-        put(kernel, *at, code.pause(site), after ? std::optional(falseEdges.edgeTo(*after)) : std::nullopt);
+        put(kernel, *at, mark.opcode == kRestoreMark ? code.restore(site) : code.pause(site),
+            after ? std::optional(falseEdges.edgeTo(*after)) : std::nullopt);
     }
     kernel.blocks[0].code.emplace(kernel.blocks[0].code.begin());
     put(kernel, {}, PauseCode::enterBlock() + (sites.empty() ? "" : code.enterThread()));

@@ -1,5 +1,6 @@
 #include "core/ptx/passes/place_sites.hpp"
 
+#include "core/ptx/analysis/waiting.hpp"
 #include "core/ptx/passes/space_checks.hpp"
 
 #include <algorithm>
@@ -52,16 +53,19 @@ void note(std::vector<Unpausable>& all, Unpausable one) {
 /// it resumes on the back edge, where its warp's other lanes will join it before they all begin the next turn.
 void placeChecks(Function& kernel, const ControlFlow& flow, const std::vector<Edge>& checked,
                  const std::vector<BlockId>& guarded, std::vector<Site>& sites) {
+    // A lane that spins may be waiting for the very lane that would be held back.
+    const bool mayHoldLanesBack = !maySpin(kernel, flow);
     std::map<BlockId, std::size_t> siteOfLoop;
     for (const Edge edge : checked) {
         const Loop* loop = flow.dominates(edge.to, edge.from) ? flow.loopOf(edge.to) : nullptr;
         const auto isInside = [&](BlockId block) { return flow.contains(*loop, block); };
-        const bool isAlone =
-            loop != nullptr && std::ranges::none_of(guarded, isInside) &&
-            std::ranges::none_of(checked, [&](Edge other) { return other.to != edge.to && isInside(other.to); });
+        const auto isInner = [&](Edge other) { return other.to != edge.to && isInside(other.to); };
+        const bool holdsChecks = loop != nullptr && std::ranges::any_of(checked, isInner);
         const BlockId check = kernel.addBlockBefore(edge.to, {edge.from});
-        if (!isAlone) {
-            sites.push_back({.pauses = {check}, .resume = kernel.addBlockBefore(edge.to, {check})});
+        if (loop == nullptr || holdsChecks || std::ranges::any_of(guarded, isInside)) {
+            sites.push_back({.pauses = {check},
+                             .resume = kernel.addBlockBefore(edge.to, {check}),
+                             .staysWithWarp = holdsChecks && mayHoldLanesBack});
             continue;
         }
         if (siteOfLoop.try_emplace(edge.to, sites.size()).second)

@@ -13,6 +13,9 @@ struct Site {
     std::vector<BlockId> pauses; ///< Empty blocks, for the check or the guard.
     BlockId resume = 0;          ///< An empty block, where the thread goes on. For a guard it is the same one.
     std::optional<Instruction> guarded{};
+    /// A lane that resumes here pauses again at once if another lane of its warp has paused meanwhile. Otherwise it
+    /// would get an iteration ahead of the lanes that are still in an inner loop, and stay so for good.
+    bool staysWithWarp = false;
     /// These are filled in when the routes are built.
     unsigned number = 0;
     Registers saved{};

@@ -80,7 +80,7 @@ struct View {
     __device__ u32& pausedLanes(int slot) const {
         return paused().lanes[slot * warpsInBlock() + threadInBlock() / SavedLayout::kLanes];
     }
-    __device__ volatile u32& pausingWarp() const {
+    __device__ u32& pausingWarp() const {
         return control()
             .pausingWarps[(blockInGrid(part) * warpsInBlock() + threadInBlock() / SavedLayout::kLanes) % kMostWarps];
     }
@@ -179,7 +179,19 @@ __device__ bool mayStart(const Part& part) {
                 current(part).leaveWork();
         }
     }
-    return blockInGrid(part) < (frontier & ~kClosed);
+    frontier &= ~kClosed;
+    if (blockInGrid(part) < frontier)
+        return true;
+    fresh(current(part).control().closedAt) = u64{part.number} << kBlockIndexBits | frontier;
+    __threadfence(); // It empties this multiprocessor's cache, so that isPastClosedFrontier sees the news.
+    return false;
+}
+
+/// Most blocks of a large grid are turned away here, by one cached read. Through mayStart they would take longer than
+/// the original's blocks may have taken in all.
+__device__ bool isPastClosedFrontier(const Part& part) {
+    const u64 closedAt = current(part).control().closedAt;
+    return closedAt >> kBlockIndexBits == part.number && current(part).key() >= closedAt;
 }
 
 /// Whether a slot is certain to be free should this block pause. A thread cannot find that out as it pauses and then
@@ -231,6 +243,8 @@ __device__ void queuescope_copy(char* saved, char* shared, u32 bytes, u32 first,
 
 /// Gives kBlockRuns and its fellows, or 0 if the block has nothing to do in this part.
 __device__ u32 queuescope_enter_block(Part part) {
+    if (isPastClosedFrontier(part))
+        return 0;
     const PartState& before = previous(part).state();
     int slot = kNoSlot;
     if (before.isUnfinished != 0 && blockInGrid(part) < (before.frontier & ~kClosed)) {
@@ -275,7 +289,7 @@ __device__ u32 queuescope_due(Part part) {
 __device__ char* queuescope_pause(Part part, u32 site) {
     const View view = current(part);
     // The search for a slot may let the warp's other lanes run on, so they are told first.
-    view.pausingWarp() = part.number;
+    fresh(view.pausingWarp()) = part.number;
     __threadfence_block();
     const int slot = view.probe([&](u64& stored) {
         const u64 seen = fresh(stored);
@@ -302,7 +316,12 @@ __device__ u32 queuescope_block_paused(Part part) {
 
 /// Whether a lane of this warp has begun to pause. It may also be one of a warp far away in the grid.
 __device__ u32 queuescope_warp_pausing(Part part) {
-    return current(part).isLate() && current(part).pausingWarp() == part.number ? 1 : 0;
+    return current(part).isLate() && fresh(current(part).pausingWarp()) == part.number ? 1 : 0;
+}
+
+/// The same, but it may miss one. With a volatile read inside a loop, the assembler lets the lanes drift apart.
+__device__ u32 queuescope_warp_seems_pausing(Part part) {
+    return current(part).pausingWarp() == part.number ? 1 : 0;
 }
 
 /// The lanes of this warp that have paused.

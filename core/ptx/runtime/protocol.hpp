@@ -66,6 +66,9 @@ struct PartControl {
     PausedBlocks paused[2];
     /// By a warp's index in the grid, wrapped: the last part in which one of its lanes began to pause.
     std::uint32_t pausingWarps[kMostWarps];
+    /// A part's number above its frontier, once that is closed. It is read early and through the cache, so it must not
+    /// share a line with anything else.
+    alignas(128) std::uint64_t closedAt;
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 

@@ -46,6 +46,26 @@ TEST(KernelCure, LongThreadsHaveTheirLoopSplitHoweverManyBlocksThereAre) {
     }
 }
 
+TEST(KernelCure, APartThatAHugeGridMakesLongIsNotBlamedOnOneBlock) {
+    const auto findingsWith = [](const LaunchShape& shape) {
+        ScriptedProgram program;
+        program.launch(1, 50ms, "paint(float*)", shape);
+        program.waitForDevice();
+        qs::Run run = program.watched();
+        Segment& segment = run.segments.at(0);
+        segment.plan.settings.steering = Steering{.chunk = 1ms};
+        run.state.steering.emplace().kernels.push_back(
+            {.kernel = segment.figures.kernels.at(0).kernel, .splitLaunches = 1, .leastPart = 49ms});
+        std::string causes;
+        for (const Finding& finding : findingsOf(run))
+            causes += finding.cause;
+        return causes;
+    };
+    EXPECT_THAT(findingsWith(inWaves(1)), HasSubstr("One block of paint"));
+    EXPECT_THAT(findingsWith(inWaves(250'000)),
+                AllOf(HasSubstr("pass over a grid of 50,000,000 blocks"), Not(HasSubstr("One block"))));
+}
+
 TEST(KernelCure, NumbasKernelGoesByItsAuthorsNameAndIsCuredInPython) {
     const Finding finding =
         findingOfOneSecondIn("_ZN8__main__6searchB2v1B4cw51E5ArrayIxLi1E1C7mutable7alignedEx", inWaves(1));

@@ -184,6 +184,15 @@ TEST(PausableCopy, EveryPathThatSavesAThreadSeemsToGoOn) {
     EXPECT_GE(blocksWith("call").size(), 4U);
 }
 
+TEST(PausableCopy, HoldsALaneBackForItsWarpOnlyIfNoLaneCouldBeWaitingForIt) {
+    // Each save has a trap, for a block that finds no slot.
+    const auto savesIn = [](const std::string& body) { return countOf(copyOf(body).ptx, "trap;"); };
+    const std::string nest = countedLoop(loopAround(kBusy), "%r2");
+    EXPECT_EQ(savesIn(nest), 3);
+    EXPECT_EQ(savesIn(countedLoop(loopAround("atom.shared.exch.b32 %r1, [%r5], 1;"), "%r2")), 2);
+    EXPECT_EQ(savesIn(nest + loopAround("atom.global.exch.b32 %r1, [%rd0], 1;", "Spin")), 3);
+}
+
 TEST(PausableCopy, TellsWaitingFromCountingAndTakingWork) {
     const auto until = [](const std::string& body) { return "L:" + body + "setp.eq.u32 %p1, %r1, 0; @%p1 bra L;"; };
     const std::string poll = "ld.volatile.global.u32 %r1, [%rd0];";
