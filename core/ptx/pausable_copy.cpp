@@ -58,11 +58,12 @@ PausableCopy pausableCopyOf(const Module& module, std::string_view kernel, const
     throw Refusal(Refusal::Reason::NotUnderstood, damage.what());
 }
 
-GridShift shiftPast(std::uint64_t firstUnfinished, Grid& grid) {
+GridShift shiftPast(std::uint64_t firstUnfinished, std::uint64_t resident, Grid& grid) {
+    const std::uint64_t ended = firstUnfinished / resident * resident;
     const std::size_t last = grid[2] > 1 ? 2 : static_cast<std::size_t>(grid[1] > 1);
     const std::uint64_t layerBlocks = std::uint64_t{grid[0]} * grid[1] * grid[2] / grid.at(last);
     Grid layers{};
-    layers.at(last) = static_cast<unsigned>(std::min<std::uint64_t>(firstUnfinished / layerBlocks, grid.at(last) - 1));
+    layers.at(last) = static_cast<unsigned>(std::min<std::uint64_t>(ended / layerBlocks, grid.at(last) - 1));
     grid.at(last) -= layers.at(last);
     return {layers[0], static_cast<std::uint16_t>(layers[1]), static_cast<std::uint16_t>(layers[2])};
 }

@@ -58,8 +58,11 @@ PausableCopy pausableCopyOf(const Module& module, std::string_view kernel, const
 using Grid = std::array<unsigned, 3>;
 
 /// Takes the blocks before `firstUnfinished` off the program's grid, as far as what is left is still a grid. A part
-/// spends a millisecond or two on passing over a million blocks.
-GridShift shiftPast(std::uint64_t firstUnfinished, Grid& grid);
+/// spends about a millisecond on passing over a million blocks.
+///
+/// Only whole waves of `resident` blocks are taken off. The GPU deals a wave out evenly, so after any other shift some
+/// multiprocessors would get more of the unfinished blocks than others.
+GridShift shiftPast(std::uint64_t firstUnfinished, std::uint64_t resident, Grid& grid);
 
 /// The most registers with which as many warps fit on a multiprocessor as with the original's. A copy that keeps to
 /// them accepts every block size that the original does.

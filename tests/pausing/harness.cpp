@@ -179,7 +179,7 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
             throw std::runtime_error("The copy does not come to an end.");
         }
         launch.grid = whole;
-        part.shift = ptx::shiftPast(copy_.takesShift ? status.firstUnfinished : 0, launch.grid);
+        part.shift = ptx::shiftPast(copy_.takesShift ? status.firstUnfinished : 0, status.firstWave, launch.grid);
         part.number = ++memory.lastPart;
         status.budgetNanos = static_cast<std::uint64_t>(pausing.budget().count());
         run.parts.push_back(launchAndWait(function_, launch));

@@ -108,7 +108,7 @@ std::optional<std::uint64_t> PartLauncher::launchPart() {
     const OwnCallsIn own(kernel_->context, newest_.part + 1);
     ptx::Grid grid{launch_.gridDimX, launch_.gridDimY, launch_.gridDimZ};
     if (kernel_->copy().takesShift)
-        part_.shift = ptx::shiftPast(shared(status_->firstUnfinished), grid);
+        part_.shift = ptx::shiftPast(shared(status_->firstUnfinished), part_.resident, grid);
     cuLaunchKernel_params shifted = launch_;
     std::tie(shifted.gridDimX, shifted.gridDimY, shifted.gridDimZ) = std::tuple_cat(grid);
     return launchKernel(shifted) == CUDA_SUCCESS ? std::optional(own.recordedKey) : std::nullopt;

@@ -39,12 +39,13 @@ TEST(PausableCopy, TakesAShiftedGridOnlyIfNothingCouldSeeTheLaunchedOne) {
         copyOf(callOf("__assertfail"), ".extern .func (.param .b32 r) __assertfail(.param .b32 a);").takesShift);
 }
 
-TEST(PausableCopy, AShiftTakesWholeLayersOffTheLastDimension) {
-    const auto shifted = [](std::uint64_t firstUnfinished, Grid grid) {
-        const GridShift shift = shiftPast(firstUnfinished, grid);
+TEST(PausableCopy, AShiftTakesWholeWavesAndLayersOffTheLastDimension) {
+    const auto shifted = [](std::uint64_t firstUnfinished, Grid grid, std::uint64_t resident = 1) {
+        const GridShift shift = shiftPast(firstUnfinished, resident, grid);
         return std::pair(Grid{shift.x, shift.y, shift.z}, grid);
     };
     EXPECT_EQ(shifted(70, {100, 1, 1}), std::pair(Grid{70, 0, 0}, Grid{30, 1, 1}));
+    EXPECT_EQ(shifted(70, {100, 1, 1}, 32), std::pair(Grid{64, 0, 0}, Grid{36, 1, 1})) << "only whole waves";
     EXPECT_EQ(shifted(299, {100, 9, 1}), std::pair(Grid{0, 2, 0}, Grid{100, 7, 1}));
     EXPECT_EQ(shifted(60, {4, 5, 6}), std::pair(Grid{0, 0, 3}, Grid{4, 5, 3}));
     EXPECT_EQ(shifted(7, {1, 1, 1}), std::pair(Grid{0, 0, 0}, Grid{1, 1, 1}));
