@@ -107,6 +107,15 @@ TEST(Files, ANoticeFoldsNoChartOnASmallScreen) {
     EXPECT_EQ(chartsShown(), before);
 }
 
+TEST(Files, ABusyStartUpDoesNotFlattenTheCpuChart) {
+    ui::ChartFrame frame{.startUpEnd = 1s};
+    std::vector<ChartLine>& cpu = frame.data.counters.at(static_cast<std::size_t>(CounterKind::CpuPercent));
+    cpu = {{.points = {{.time = 0s, .high = 1200}, {.time = 1s, .high = 200}}}};
+    const ui::ChartKind& chart = ui::chartKinds().at(ui::chartTitled("CPU"));
+    EXPECT_NEAR(chart.range(frame).high, 220, 1);
+    EXPECT_THAT(chart.legend(frame).toStdString(), HasSubstr("up to 1200%"));
+}
+
 TEST(Files, AComparisonHasNoEmptyChartOrColumn) {
     for (const char* name : {"a.qscope", "b.qscope"})
         writeLaneRecording(scratch(name), 1000);

@@ -104,6 +104,17 @@ TEST_F(Programs, NoDragAndNoChangeLeavesTheRestOfALaunchWhole) {
     EXPECT_THAT(app.label("fileFacts"), HasSubstr("Split: paint, a launch of "));
 }
 
+TEST_F(Programs, ASafeLastSettingDoesNotHideThatTheRunWasAtRisk) {
+    const OpenWindow app("cuda:0");
+    startProgram(app, {{"watchProgram", program("steered")}, {"watchArguments", "C.L 4000"}, {"watchLimit", "2s"}},
+                 true);
+    ASSERT_TRUE(app.measures(0, 1200ms));
+    app.dragSlider("steer_chunkSlider", 9);
+    EXPECT_TRUE(app.comesToSay("verdict", "Another setting in this run was at risk"));
+    ASSERT_TRUE(finishes(app));
+    EXPECT_THAT(app.label("verdict"), testing::StartsWith("At risk"));
+}
+
 TEST_F(Programs, OneGetsItsFolderAndEnvironmentAndIsRememberedWithoutThat) {
     QDir().mkpath(scratch("work here"));
     {

@@ -43,6 +43,8 @@ ChartFrame makeFrame(const Run& run, Span view, int columns) {
             frame.judged.push_back({segment.span(), exposure.time.expected});
     }
     frame.run = spanOf(run);
+    if (!run.segments.empty() && run.segments.front().measured().begin < view.end)
+        frame.startUpEnd = run.segments.front().measured().begin;
     if (run.state.ending && run.state.ending->failed())
         frame.marks.push_back({frame.run.end, toQt(nameOf(run.state.ending->outcome)), true});
     frame.simulated = run.machine.simulated;

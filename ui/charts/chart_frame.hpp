@@ -27,6 +27,7 @@ struct ChartFrame {
     bool severalKernels = false;
     Watchdog watchdog;
     Span run;
+    Nanos startUpEnd{}; ///< When the work on the GPU began, if that is in view.
     bool simulated = false;
     bool hasCpu = true;
     bool hasSensors = false;

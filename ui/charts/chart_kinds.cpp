@@ -54,6 +54,21 @@ QString counterAt(Frame frame, CounterKind kind, Nanos time, const QString& patt
     return point ? pattern.arg(point->high, 0, 'f', decimals) : QString();
 }
 
+/// A start-up on many cores would flatten the one core that a wait burns, so it does not set the scale.
+ValueRange cpuRange(Frame frame) {
+    double most = 100;
+    for (const ChartLine& line : frame.data.of(CounterKind::CpuPercent))
+        for (const ChartPoint& point : line.points)
+            most = point.time >= frame.startUpEnd ? std::max<double>(most, point.high) : most;
+    return {0, 1.1 * most};
+}
+
+QString cpuLegend(Frame frame) {
+    const double peak = extremes(frame.data.of(CounterKind::CpuPercent), {}).high;
+    return "of one core, over 100 ms" +
+           (peak > cpuRange(frame).high ? QString("    start-up: up to %1%").arg(peak, 0, 'f', 0) : QString());
+}
+
 /// With no watchdog, as Windows would count it.
 Lines exposureLines(Frame frame) {
     return frame.data.of(frame.watchdog.orWindows().countsPiles() ? Trace::Pile : Trace::GpuTime);
@@ -227,17 +242,14 @@ const std::vector<ChartKind>& chartKinds() {
          },
          throughputReadout, [](Frame frame) { return frame.itemName + " a second"; }},
         {"CPU", metricNamed("cpu_core_pct").meaning, Scale::Linear, "%", 0.9, 1,
-         [](Frame frame) { return frame.hasCpu; },
-         [](Frame frame) {
-             return ValueRange{0, std::max(100.0, extremes(frame.data.of(CounterKind::CpuPercent), {}).high) * 1.1};
-         },
+         [](Frame frame) { return frame.hasCpu; }, cpuRange,
          [](const ChartCanvas& canvas, Frame frame) {
              canvas.level(frame.data.of(CounterKind::CpuPercent), theme().cpu, theme().tint(theme().cpu));
          },
          [](Frame frame, const Pointer& pointer) {
              return counterAt(frame, CounterKind::CpuPercent, pointer.time, "%1% of one core", 1);
          },
-         [](Frame) { return QString("of one core, over 100 ms"); }},
+         cpuLegend},
         {"GPU clock",
          "From the driver's sensors. A shaded stretch was throttled: slow clocks are when a chunk comes closest to the "
          "limit.",

@@ -61,7 +61,7 @@ void SteeringControls::display(const Settings& settings, const Watchdog& watchdo
     const Nanos queued = rests && inForce.queued == Steering::kOff ? Steering::kLongest : *inForce.queued;
     displayTime(*editors_.at("queued"), asked.queued, queued, most, "The program is never held back.",
                 "It is held back while %1 of work is unfinished.");
-    editors_.at("share")->setNote(rests ? "The GPU rests for the rest of the time." : "");
+    editors_.at("share")->setNote(rests ? "The GPU idles for the rest of the time." : "");
 }
 
 } // namespace qs::ui

@@ -53,6 +53,12 @@ std::size_t latestSegment(const Run& run, bool live) {
     return index;
 }
 
+/// A program's settings are stages of one run, so once it has ended, a safe last one must not hide the others.
+std::size_t segmentToShow(const Run& run, bool live) {
+    const bool speaksForAll = !live && run.state.program && judgeRun(run).verdict != Verdict::Safe;
+    return (speaksForAll ? worstSegment(run) : std::nullopt).value_or(latestSegment(run, live));
+}
+
 Span withSurroundings(Span event) {
     const Nanos margin = std::max<Nanos>(event.length() / 2, 2ms);
     return {event.begin - margin, event.end + margin};
@@ -229,7 +235,7 @@ void LivePage::refreshText() {
         segments_->clearSelection();
         chosenSegment_.reset();
     }
-    const std::size_t shown = std::min(chosenSegment_.value_or(latestSegment(run, live_)), run.segments.size() - 1);
+    const std::size_t shown = std::min(chosenSegment_.value_or(segmentToShow(run, live_)), run.segments.size() - 1);
     // A live run's findings are of the setting in force, so that curing one makes it go away.
     std::vector<Finding> findings =
         findingsOf(run, live_ || chosenSegment_ ? std::optional(shown) : std::nullopt, advice_);

@@ -51,11 +51,15 @@ std::string changeOfCpu(std::optional<double> before, std::optional<double> afte
 } // namespace
 
 bool areBeforeAndAfter(const Subject& first, const Subject& second) {
+    const auto hasWorked = [](const Run& run) {
+        const Span span = timeAtWork(run);
+        return span.begin < span.end;
+    };
     const Run& one = first.stored->run;
     const Run& other = second.stored->run;
     if (first.stored->path == second.stored->path || !one.state.program || !other.state.program ||
         one.state.program->name != other.state.program->name || one.machine.device.name != other.machine.device.name ||
-        timeAtWork(one).begin >= timeAtWork(one).end || timeAtWork(other).begin >= timeAtWork(other).end)
+        !hasWorked(one) || !hasWorked(other))
         return false;
     // An interpreter runs many programs under one name, so the kernel that took the most time must be in both.
     const auto total = [](const KernelFigures& kernel) { return kernel.time.total; };
@@ -67,14 +71,14 @@ bool areBeforeAndAfter(const Subject& first, const Subject& second) {
 }
 
 std::string describeBeforeAndAfter(const Subject& before, const Subject& after) {
-    const auto cpuOf = [](const Run& run) {
-        return MeanCpu().add(run.counter(CounterKind::CpuPercent), timeAtWork(run)).percent();
+    const auto timeAndCpuOf = [](const Run& run) {
+        const Span span = timeAtWork(run);
+        return std::pair(span.length(), MeanCpu().add(run.counter(CounterKind::CpuPercent), span).percent());
     };
-    const Run& first = before.stored->run;
-    const Run& second = after.stored->run;
+    const auto [timeBefore, cpuBefore] = timeAndCpuOf(before.stored->run);
+    const auto [timeAfter, cpuAfter] = timeAndCpuOf(after.stored->run);
     return fmt::format("{}, {}, {}.", changeOfVerdict(before.judgement, after.judgement),
-                       changeOfTime(timeAtWork(first).length(), timeAtWork(second).length()),
-                       changeOfCpu(cpuOf(first), cpuOf(second)));
+                       changeOfTime(timeBefore, timeAfter), changeOfCpu(cpuBefore, cpuAfter));
 }
 
 } // namespace qs
