@@ -56,6 +56,7 @@ struct Exposure {
     Nanos at{};       ///< When the run reached `measured`.
     Basis basis = Basis::Measured;
     double clockDrop = 1; ///< A prediction is for a clock this many times lower than the run began with.
+    Nanos queuedBeside{}; ///< How much of `time` is beyond the longest launch.
 };
 
 /// The answer for one watchdog.

@@ -25,6 +25,7 @@ Assessment assess(const Segment& segment, const Watchdog& watchdog) {
     Assessment assessment{.exposure = exposureOf(segment, watchdog), .watchdog = watchdog, .cards = watchdog.cards};
     const Estimate& time = assessment.exposure.time;
     const Estimate longest = longestLaunchOf(segment).time;
+    assessment.exposure.queuedBeside = time.expected - longest.expected;
     if (time.high < watchdog.margin()) {
         conclude(assessment, Verdict::Safe, Reason::UnderMargin);
         return assessment;
@@ -132,7 +133,9 @@ Assessment withoutSteering(const Run& run, const Watchdog& watchdog, double slow
     }
     const bool byPile = watchdog.countsPiles() && pile > scaled(longest, 1.5);
     const Nanos time = scaled(watchdog.countsPiles() ? std::max(pile, longest) : longest, slower);
-    Assessment assessment{.exposure = {.time = Estimate::exactly(time), .basis = Basis::Predicted},
+    Assessment assessment{.exposure = {.time = Estimate::exactly(time),
+                                       .basis = Basis::Predicted,
+                                       .queuedBeside = time - scaled(longest, slower)},
                           .watchdog = watchdog,
                           .cards = watchdog.cards};
     // It is never called safe: it did not run that way.

@@ -96,6 +96,14 @@ std::string safeWords(const Judgement& judgement) {
                        judgement.exposure.basis == Basis::Measured ? "was" : "is", figuresOf(judgement, work));
 }
 
+/// The exposure must not pass for the launch's own time where the two read differently.
+std::string oneLaunch(const Exposure& exposure) {
+    const Nanos time = exposure.time.expected;
+    const bool isAlone =
+        exposure.queuedBeside <= 0ns || formatDuration(time - exposure.queuedBeside) == formatDuration(time);
+    return isAlone ? "one launch" : "one launch, with the work queued beside it,";
+}
+
 std::string riskWords(const Judgement& judgement) {
     const JudgedWork& work = judgement.work;
     const Exposure& exposure = judgement.exposure;
@@ -107,9 +115,9 @@ std::string riskWords(const Judgement& judgement) {
                            figuresOf(judgement, work), rule);
     if (exposure.basis == Basis::Predicted)
         return fmt::format("At risk: further on, {} reaches {}; {}.",
-                           judgement.reason == Reason::PileUp ? "queued work" : "one launch",
+                           judgement.reason == Reason::PileUp ? "queued work" : oneLaunch(exposure),
                            figuresOf(judgement, work), rule);
-    return fmt::format("At risk: one launch {} {}; {}.", work.slower > 1 ? "would take" : "ran for",
+    return fmt::format("At risk: {} {} {}; {}.", oneLaunch(exposure), work.slower > 1 ? "would take" : "ran for",
                        figuresOf(judgement, work), rule);
 }
 
@@ -206,7 +214,8 @@ std::string unsteeredWords(const Assessment& unsteered, const JudgedWork& work) 
     if (unsteered.verdict != Verdict::AtRisk)
         return " Without steering, its exposure would be about " + figuresOf(unsteered, work) + ".";
     return fmt::format(" Without steering it would be at risk: {} about {}.",
-                       unsteered.reason == Reason::PileUp ? "queued work would pile up to" : "one launch would run for",
+                       unsteered.reason == Reason::PileUp ? "queued work would pile up to"
+                                                          : oneLaunch(unsteered.exposure) + " would run for",
                        figuresOf(unsteered, work));
 }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/figures/metrics.hpp"
 #include "core/analysis/findings/finding.hpp"
 #include "core/analysis/verdict/verdict.hpp"
+#include "core/analysis/verdict/verdict_words.hpp"
 #include "tests/support/scripted_program.hpp"
 
 #include <gmock/gmock.h>
@@ -64,6 +65,17 @@ void playRandom(ScriptedProgram& program, unsigned seed) {
 }
 
 } // namespace
+
+TEST(SlowerCard, TheVerdictGivesNoLaunchTheTimeOfWhatWasQueuedBesideIt) {
+    const auto verdictWith = [](Nanos behind) {
+        return sentenceOf(judgeRun(repeated(1, [&](ScriptedProgram& program, int) {
+            program.launch(kFirst, 600ms);
+            program.launch(kFirst, behind, "other");
+        })));
+    };
+    EXPECT_THAT(verdictWith(10us), HasSubstr("one launch ran for 600 ms"));
+    EXPECT_THAT(verdictWith(200ms), HasSubstr("one launch, with the work queued beside it, ran for 800 ms"));
+}
 
 TEST(SlowerCard, ThePileIsNeverUnderThatOfTheSameProgramRunOnOne) {
     std::vector<double> overTruth;
