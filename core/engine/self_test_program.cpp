@@ -38,7 +38,6 @@ std::string runSelfTestProgram(int ordinal) {
     std::array<void*, 2> arguments{&micros, &onDevice};
     bool isRight = true;
     Nanos longest{};
-    Nanos total{};
     Nanos cpu{};
     for (unsigned launch = 1; launch <= self_test::kLaunches; ++launch) {
         const Nanos began = monotonicNow();
@@ -50,10 +49,9 @@ std::string runSelfTestProgram(int ordinal) {
         isRight = isRight && std::ranges::count(counts, launch) == kBlocks;
         longest = std::max(longest, took);
         // Steering compiles during the first launch.
-        total += launch > 1 ? took : 0ns;
         cpu += launch > 1 ? threadCpuTime().value_or(0ns) - cpuBefore : 0ns;
     }
-    return fmt::format("{} {} {}", isRight ? 1 : 0, toMillis(longest), 100 * ratio(cpu, total));
+    return fmt::format("{} {} {}", isRight ? 1 : 0, toMillis(longest), toMillis(cpu) / (self_test::kLaunches - 1));
 }
 
 } // namespace qs

@@ -7,7 +7,7 @@
 namespace qs::self_test {
 
 /// `queuescope-engine self-test ORDINAL` is that program. It prints one line: whether its results were right, as 0 or
-/// 1, and then the longest time of a launch and its wait in milliseconds, and its CPU use in percent.
+/// 1, and then the longest time of a launch and its wait, and their mean CPU time, both in milliseconds.
 inline constexpr const char* kCommand = "self-test";
 inline constexpr const char* kKernel = "selfTest";
 inline constexpr unsigned kLaunches = 20;

@@ -21,8 +21,9 @@ CUresult readyAfter(const ModelOperations& work, bool isCapturing) {
         context().captureSpoilt = true;
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     }
-    for (const Nanos until = monotonicNow() + (hasFault("slow-queries") ? 10ms : 0ms); monotonicNow() < until;) {
-    }
+    if (hasFault("slow-queries"))
+        for (const Nanos until = threadCpuTime().value() + 10ms; threadCpuTime() < until;) {
+        }
     return gpu().haveEnded(work) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 

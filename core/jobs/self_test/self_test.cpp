@@ -28,7 +28,7 @@ struct ProgramTrial {
     bool hasEnded = false;
     bool isRight = false;
     double longestMillis = 0;
-    double cpuPercent = 0;
+    double cpuMillis = 0;
 
     /// Empty if all of its work was seen.
     [[nodiscard]] std::string gap() const {
@@ -57,8 +57,8 @@ ProgramTrial tryProgram(const std::string& device, std::optional<Steering> steer
     std::ifstream printed(std::filesystem::path(order.outputFile.toStdU16String()));
     for (std::string line; std::getline(printed, line);)
         trial.printed = printable(trimmed(line));
-    trial.hasEnded = static_cast<bool>(std::istringstream(trial.printed) >> trial.isRight >> trial.longestMillis >>
-                                       trial.cpuPercent);
+    trial.hasEnded =
+        static_cast<bool>(std::istringstream(trial.printed) >> trial.isRight >> trial.longestMillis >> trial.cpuMillis);
     return trial;
 }
 
@@ -105,11 +105,11 @@ SelfTestPart results(const ProgramTrial& watched, const ProgramTrial& steered) {
 }
 
 SelfTestPart sleeping(const ProgramTrial& watched, const ProgramTrial& steered) {
-    // On a busy PC, even a thread that spins gets only part of a core.
-    const double mostPercent = std::max(5.0, watched.cpuPercent / 3);
-    return {"sleeping", steered.cpuPercent <= mostPercent,
-            fmt::format("the program's thread used {:.0f}% of a core steered, and {:.0f}% by itself",
-                        steered.cpuPercent, watched.cpuPercent)};
+    // On a busy PC, even a thread that spins gets only part of a core. A share of the run's time would also shrink.
+    const double mostMillis = std::max(toMillis(self_test::kLaunchTime) / 20, watched.cpuMillis / 3);
+    return {"sleeping", steered.cpuMillis <= mostMillis,
+            fmt::format("waiting for a kernel took {:.1f} ms of CPU steered, and {:.1f} ms unsteered",
+                        steered.cpuMillis, watched.cpuMillis)};
 }
 
 } // namespace
