@@ -37,7 +37,7 @@ def machine_code(cubin: bytes) -> dict[bytes, bytes]:
 
 
 def answer_from(build: Build, loaded: bytes) -> bytes:
-    """A line of options for the assembler, and then the PTX. Empty if a copy could not be assembled as the build was."""
+    """A line of options for the assembler, and then the PTX. Empty if a copy could not be assembled likewise."""
     options = " ".join(build.options)
     is_unoptimised = re.search(r"ptxas\S*.*(-O|opt-level)[= ]?[012]", options)
     if is_unoptimised or machine_code(build.cubin) != machine_code(loaded):

@@ -1,4 +1,4 @@
-"""Loads and runs the self-test's kernel on the stand-in driver, as Triton does. Its arguments: the PTX file, and a fault.
+"""Loads and runs the self-test's kernel on the stand-in driver, as Triton does. It takes the PTX file and a fault.
 
 The tap knows Triton by the file and function that load, so a test copies this to triton/compiler/compiler.py.
 """

@@ -5,6 +5,7 @@
 #include "core/ptx/syntax/parser.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace qs::ptx {
 namespace {
@@ -33,8 +34,8 @@ bool maySeeLaunchedGrid(const Function& function, bool isKernel) {
 }
 
 std::string loadOfShift(char dimension, const std::string& into) {
-    const std::size_t offset = dimension == 'x' ? offsetof(GridShift, x)
-                                                : (dimension == 'y' ? offsetof(GridShift, y) : offsetof(GridShift, z));
+    constexpr std::array kOffsets{offsetof(GridShift, x), offsetof(GridShift, y), offsetof(GridShift, z)};
+    const std::size_t offset = kOffsets.at(std::string_view("xyz").find(dimension));
     return fmt::format("ld.param.u{} {}, [{}+{}];", dimension == 'x' ? 32 : 16, into, kPartParameter,
                        offsetof(Part, shift) + offset);
 }
