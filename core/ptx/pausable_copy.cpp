@@ -10,9 +10,9 @@
 #include "core/ptx/passes/relink.hpp"
 #include "core/ptx/passes/rest_in_delays.hpp"
 #include "core/ptx/passes/route_resumes.hpp"
-#include "core/ptx/passes/shift_grid.hpp"
 #include "core/ptx/passes/split_at_collectives.hpp"
 #include "core/ptx/passes/steady_clock.hpp"
+#include "core/ptx/passes/true_indices.hpp"
 #include "core/ptx/passes/write_module.hpp"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ PausableCopy compile(const Module& module, std::string_view name, const CopyOpti
 
     PausableCopy copy;
     copy.mayWait = effects.mayWait || mayWait(kernel, ControlFlow(kernel));
-    copy.takesShift = shiftGrid(program);
+    copy.takesWindows = giveTrueIndices(program);
     if (module.architecture() >= kFirstToSleep)
         restInDelays(kernel);
     const std::optional<std::string> clock = steadyClock(kernel);
@@ -56,16 +56,6 @@ PausableCopy pausableCopyOf(const Module& module, std::string_view kernel, const
     return compile(module, kernel, options);
 } catch (const DamagedData& damage) {
     throw Refusal(Refusal::Reason::NotUnderstood, damage.what());
-}
-
-GridShift shiftPast(std::uint64_t firstUnfinished, std::uint64_t resident, Grid& grid) {
-    const std::uint64_t ended = firstUnfinished / resident * resident;
-    const std::size_t last = grid[2] > 1 ? 2 : static_cast<std::size_t>(grid[1] > 1);
-    const std::uint64_t layerBlocks = std::uint64_t{grid[0]} * grid[1] * grid[2] / grid.at(last);
-    Grid layers{};
-    layers.at(last) = static_cast<unsigned>(std::min<std::uint64_t>(ended / layerBlocks, grid.at(last) - 1));
-    grid.at(last) -= layers.at(last);
-    return {layers[0], static_cast<std::uint16_t>(layers[1]), static_cast<std::uint16_t>(layers[2])};
 }
 
 unsigned registersAtSameOccupancy(unsigned originalRegisters, unsigned threadsPerMultiprocessor) {

@@ -6,8 +6,6 @@
 #include "core/ptx/runtime/protocol.hpp"
 #include "core/ptx/syntax/module.hpp"
 
-#include <array>
-
 namespace qs::ptx {
 
 struct CopyOptions {
@@ -30,8 +28,8 @@ struct Unpausable {
     bool operator==(const Unpausable&) const = default;
 };
 
-/// A kernel that stops itself at a deadline, and goes on from there when it is launched again on the same grid. It has
-/// the original's name, and takes the original's parameters and then a Part.
+/// A kernel that stops itself at a deadline, and goes on from there when it is launched again. It has the
+/// original's name, and takes the original's parameters and then a Part.
 struct PausableCopy {
     std::string ptx; ///< A whole module.
     /// If there is one, the copy may be used only once it has passed.
@@ -48,21 +46,12 @@ struct PausableCopy {
     bool mayWait = false;
     /// The driver then takes the stack's size from the context, and the copy's frames are larger than the original's.
     bool mayRecurse = false;
-    /// Whether a part may be launched without the blocks that have ended. See shiftPast.
-    bool takesShift = false;
+    /// Whether a part may be launched on a GridWindow. If not, each needs the whole grid.
+    bool takesWindows = false;
 };
 
 /// Throws Refusal.
 PausableCopy pausableCopyOf(const Module& module, std::string_view kernel, const CopyOptions& options = {});
-
-using Grid = std::array<unsigned, 3>;
-
-/// Takes the blocks before `firstUnfinished` off the program's grid, as far as what is left is still a grid. A part
-/// spends about a millisecond on passing over a million blocks.
-///
-/// Only whole waves of `resident` blocks are taken off. The GPU deals a wave out evenly, so after any other shift some
-/// multiprocessors would get more of the unfinished blocks than others.
-GridShift shiftPast(std::uint64_t firstUnfinished, std::uint64_t resident, Grid& grid);
 
 /// The most registers with which as many warps fit on a multiprocessor as with the original's. A copy that keeps to
 /// them accepts every block size that the original does.

@@ -24,6 +24,7 @@ struct PartState {
     bool hasStarted = false;
     bool leavesWork = false; ///< Another part will be needed. This is known just before the part ends.
     bool hasNoDeadline = false;
+    bool stopsShort = false;          ///< It was launched without the grid's last blocks, so it is sure to leave work.
     std::uint64_t finishedBlocks = 0; ///< How many blocks the earlier parts finished.
 };
 
@@ -57,7 +58,7 @@ public:
 
     virtual Readiness readinessFor(const Call& launch) = 0;
     virtual PartState newestPartOf(LaunchId launch) = 0;
-    /// A part reads its budget as it starts. Without one it runs to the launch's end.
+    /// A part reads its budget as it starts. Without one it runs to the launch's end, unless it stops short.
     virtual void setBudget(LaunchId launch, std::optional<Nanos> budget) = 0;
     /// The launch gets no more parts.
     virtual void noteEnd(LaunchId launch, LaunchEnd end) = 0;

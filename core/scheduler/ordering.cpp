@@ -59,7 +59,9 @@ bool mustFollow(const OpenCall& later, const OpenCall& earlier) {
         return true;
     if (earlier.asParts && couldStarve(later, *earlier.itsStream))
         return true;
-    if (later.mayStallQueue && later.device == earlier.device && !onlyWaits(earlier.kind))
+    // A stalled hardware queue holds up work of any stream, such as that which passes a held wait for the whole GPU.
+    if (later.mayStallQueue && later.device == earlier.device &&
+        (!onlyWaits(earlier.kind) || earlier.kind == CallKind::DeviceWait))
         return true;
     if (goesIntoStream(earlier.kind))
         return comesAfter(later, *earlier.itsStream);

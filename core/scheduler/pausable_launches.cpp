@@ -42,6 +42,8 @@ Nanos PausableLaunches::budgetFor(const PausableLaunch& launch) const {
     const auto sharing = std::ranges::count(unfinished_, launch.stream->facts.device,
                                             [](const PausableLaunch& other) { return other.stream->facts.device; });
     const Nanos share = limits_.queued == 0ns ? limits_.chunk : std::min(limits_.chunk, limits_.queued / sharing);
+    if (!launch.work.needsWholeGrid)
+        return share;
     // With a shorter budget, a part would do little but pass over blocks.
     return std::max(share, std::min(Steering::timeToPassOver(launch.work.size), limits_.longestBudget));
 }
@@ -99,7 +101,7 @@ void PausableLaunches::finish(PausableLaunch& launch, LaunchEnd end, Nanos now) 
                           .launch = launch.id};
         streams_.add(*launch.stream, rest, time());
         launch.stream->isStalled = true;
-        if (launch.isToRunToEnd)
+        if (launch.isToRunToEnd && launch.work.polls)
             costs_.noteWaitedInVain(launch.forecast);
     } else if (end == LaunchEnd::Finished) {
         costs_.notePausableLaunch(launch.work, now - launch.startedAfter, limits_);
@@ -131,7 +133,7 @@ void PausableLaunches::releaseEnded() {
 std::optional<PartOrder> PausableLaunches::takeDuePart(ThreadId thread, bool isResting) {
     for (PausableLaunch& launch : unfinished_) {
         if (launch.phase != Phase::LeavesWork || launch.stream->id.thread != thread ||
-            (isResting && !launch.work.polls))
+            (isResting && !launch.work.polls && !launch.isToRunToEnd))
             continue;
         launch.phase = Phase::BeingLaunched;
         launch.budget = budgetFor(launch);
@@ -171,6 +173,14 @@ void PausableLaunches::stepAside(PausableLaunch& launch, Nanos now) {
     launch.isToRunToEnd = launch.work.polls && launch.hasEverStarted;
     if (launch.phase != Phase::Queued)
         return;
+    if (const PartState part = gpu_.newestPartOf(launch.id); part.stopsShort) {
+        // It cannot run the launch to its end, so the part that does is queued behind it.
+        if (!part.hasStarted) {
+            launch.phase = Phase::LeavesWork;
+            launch.isToRunToEnd = true;
+        }
+        return;
+    }
     // A part says that it has started before it reads its budget. So if it still has not, it will find none.
     gpu_.setBudget(launch.id, std::nullopt);
     if (!gpu_.newestPartOf(launch.id).hasStarted)

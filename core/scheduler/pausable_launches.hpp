@@ -54,7 +54,7 @@ public:
     /// The time until the launches that takeDuePart() serves for this thread need a check. Empty if there are none.
     [[nodiscard]] std::optional<Nanos> timeToNextLook(ThreadId thread, Nanos now) const;
 
-    /// Gives up on parts: the first that has not started yet gets no deadline.
+    /// Gives up on parts: the first that has not started yet, and does not stop short, gets no deadline.
     void stepAside(PausableLaunch& launch, Nanos now);
     /// Releases the launches that went through stepAside() and have since ended.
     void releaseEnded();

@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 namespace qs::test {
 namespace {
 
@@ -14,6 +16,8 @@ struct Feature {
     unsigned threads = 256;
     unsigned turns = 100;
     bool takesAllShared = false;
+    unsigned rows = 1;
+    unsigned layers = 1;
 };
 
 struct FeatureOnGpu : testing::TestWithParam<Feature> {
@@ -32,12 +36,12 @@ struct FeatureOnGpu : testing::TestWithParam<Feature> {
     /// Runs the original, or its copy if `pausing` is given.
     std::vector<unsigned> outputOf(Feature feature, const std::optional<Pausing>& pausing = {}) {
         const Driver& gpu = *unguardedGpu();
-        const std::size_t words = std::size_t{feature.blocks} * feature.threads + 8192;
+        const std::size_t words = std::size_t{feature.blocks} * feature.rows * feature.layers * feature.threads + 8192;
         const DeviceBuffer output(gpu, words * sizeof(unsigned));
         output.clear();
         CUdeviceptr address = output.address();
         const int mostShared = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 0);
-        const KernelLaunch launch{{feature.blocks, 1, 1},
+        const KernelLaunch launch{{feature.blocks, feature.rows, feature.layers},
                                   {feature.threads, 1, 1},
                                   {&address, &feature.turns},
                                   feature.takesAllShared ? static_cast<unsigned>(mostShared) : 0};
@@ -72,6 +76,35 @@ INSTANTIATE_TEST_SUITE_P(
                     Feature{"namedBarriers", 4}, Feature{"matrixProducts", 2}, Feature{"halves", 2},
                     Feature{"deepRecursion", 2}, Feature{"carriedProduct", 2}),
     [](const auto& feature) { return feature.param.kernel; });
+
+TEST_F(FeatureOnGpu, EachBlockRunsOnceInItsTruePlaceOnAnyWindow) {
+    std::mt19937 random(1);
+    for (const ptx::Grid& grid : {ptx::Grid{30'011, 1, 1},
+                                  {1, 30'011, 1},
+                                  {1, 1, 30'011},
+                                  {7001, 5, 1},
+                                  {173, 181, 1},
+                                  {3, 5, 2003},
+                                  {31, 29, 37},
+                                  {5003, 2, 3}}) {
+        const Feature feature{"tellsItsPlace", grid[0], 128, 5000, false, grid[1], grid[2]};
+        const std::vector<unsigned> wanted = outputOf(feature);
+        for (const unsigned wave : {7U, 200U, UINT_MAX}) {
+            const Pausing pausing{.budget = [&] { return 1us * (random() % 60); }, .firstWave = wave, .spareWaves = 1};
+            EXPECT_TRUE(outputOf(feature, pausing) == wanted) << testing::PrintToString(grid) << wave;
+            EXPECT_GT(parts, 2U);
+        }
+    }
+}
+
+TEST_F(FeatureOnGpu, AWindowThatStopsShortKeepsADeadline) {
+    const Feature feature{"awaitsLastBlock", 60'000, 32};
+    bool isFirst = true;
+    const Pausing pausing{.budget = [&] { return std::exchange(isFirst, false) ? 0ns : Nanos(ptx::kNoDeadline); },
+                          .spareWaves = 1};
+    EXPECT_TRUE(outputOf(feature, pausing) == outputOf(feature));
+    EXPECT_GT(parts, 2U);
+}
 
 TEST_F(FeatureOnGpu, TheCopySeesAFullBankOfConstantsAndAManagedVariable) {
     const CUdeviceptr total = module().variable("managedTotal").first;

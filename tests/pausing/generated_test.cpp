@@ -149,10 +149,11 @@ std::string differences(const Outcome& got, const Outcome& wanted) {
 bool agrees(Bench& bench, unsigned seed, const LoadedCopy& copy, const Outcome& wanted, Tally& tally) {
     std::mt19937 random(seed);
     const auto atRandom = [&] { return Nanos(random() % 20'000); };
-    const std::array<std::pair<const char*, Pausing>, 4> ways{{{"whole", {[] { return Nanos(ptx::kNoDeadline); }}},
-                                                               {"at every chance", {[] { return 0ns; }}},
-                                                               {"at random", {atRandom, 2}},
-                                                               {"with too few slots", {atRandom, 3, 2}}}};
+    const std::array<std::pair<const char*, Pausing>, 4> ways{
+        {{"whole", {[] { return Nanos(ptx::kNoDeadline); }}},
+         {"at every chance", {[] { return 0ns; }}},
+         {"at random", {.budget = atRandom, .firstWave = 2, .spareWaves = 1}},
+         {"with too few slots", {atRandom, 3, 2}}}};
     for (const auto& way : ways) {
         const Outcome got = bench.outcomeOf(
             seed, [&](const KernelLaunch& launch) { tally.parts += copy.run(launch, way.second).parts.size(); });

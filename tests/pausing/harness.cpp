@@ -139,7 +139,7 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
     static PartMemory& memory = *new PartMemory;
     allowShared(function_, launch);
     const unsigned threads = launch.block[0] * launch.block[1] * launch.block[2];
-    const std::uint64_t blocks = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+    const std::uint64_t blocks = ptx::blocksIn(launch.grid);
     int each = 0;
     gpu().check(gpu().OccupancyMaxActiveBlocksPerMultiprocessor(&each, function_, static_cast<int>(threads),
                                                                 launch.dynamicShared),
@@ -158,7 +158,8 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
                    .status = memory.status.onDevice(),
                    .saved = saved.onDevice<char>(),
                    .slots = static_cast<std::uint16_t>(slots),
-                   .resident = static_cast<std::uint16_t>(held)};
+                   .resident = static_cast<std::uint16_t>(held),
+                   .grid = ptx::placeOf(launch.grid)};
     launch.arguments.push_back(&part);
 
     const Nanos start = monotonicNow();
@@ -169,7 +170,6 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
     }
     volatile ptx::PartStatus& status = *memory.status.onHost();
     status.firstWave = std::min(pausing.firstWave.value_or(held), held);
-    status.firstUnfinished = 0;
     const ptx::Grid whole = launch.grid;
     do {
         if (run.parts.size() == pausing.mostParts || memory.lastPart == ptx::kLastPartNumber) {
@@ -178,8 +178,13 @@ PausedRun LoadedCopy::run(KernelLaunch launch, const Pausing& pausing) const {
             status.unfinished = 0;
             throw std::runtime_error("The copy does not come to an end.");
         }
-        launch.grid = whole;
-        part.shift = ptx::shiftPast(copy_.takesShift ? status.firstUnfinished : 0, status.firstWave, launch.grid);
+        if (copy_.takesWindows && !run.parts.empty()) {
+            const ptx::GridWindow window = ptx::nextWindowOn(
+                whole, {status.firstUnfinished, status.finishedBlocks + status.pausedBlocks, status.startedBlocks},
+                status.firstWave, pausing.spareWaves);
+            launch.grid = window.launched;
+            part.origin = window.origin;
+        }
         part.number = ++memory.lastPart;
         status.budgetNanos = static_cast<std::uint64_t>(pausing.budget().count());
         run.parts.push_back(launchAndWait(function_, launch));

@@ -4,6 +4,7 @@
 
 #include "core/base/time.hpp"
 #include "core/gpu/driver/handles.hpp"
+#include "core/ptx/grid_window.hpp"
 #include "core/ptx/pausable_copy.hpp"
 
 #include <array>
@@ -16,7 +17,7 @@ const Driver* unguardedGpu();
 std::string gpuArchitecture();
 
 struct KernelLaunch {
-    std::array<unsigned, 3> grid{1, 1, 1};
+    ptx::Grid grid{1, 1, 1};
     std::array<unsigned, 3> block{1, 1, 1};
     std::vector<void*> arguments{};
     unsigned dynamicShared = 0;
@@ -46,6 +47,7 @@ struct Pausing {
     /// By default these suit the GPU. With fewer, blocks wait for a later part, and some cannot pause.
     std::optional<unsigned> firstWave{};
     std::optional<unsigned> slots{};
+    std::uint64_t spareWaves = ptx::kSpareWaves;
     std::size_t mostParts = 200'000;
 };
 

@@ -98,6 +98,26 @@ __global__ void chainOfBlocks(unsigned* out, unsigned turns) {
     links[blockIdx.x] = (before * 3 + mine) | 1;
 }
 
+// The first block waits for the last, which is in none of the early windows.
+__global__ void awaitsLastBlock(unsigned* out, unsigned turns) {
+    volatile unsigned* results = out;
+    if (threadIdx.x != 0)
+        return;
+    // It gives up after seconds, so that a faulty copy fails and does not hang.
+    unsigned looks = 0;
+    while (blockIdx.x == 0 && results[gridDim.x - 1] == 0)
+        if (++looks == 10'000'000)
+            return;
+    results[blockIdx.x] = churn(blockIdx.x, turns) | 1;
+}
+
+// Its blocks take very different times, so that some windows run out and others do not.
+__global__ void tellsItsPlace(unsigned* out, unsigned turns) {
+    const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    const unsigned place = ((blockIdx.x * 31 + blockIdx.y) * 37 + blockIdx.z) * 41 + gridDim.z;
+    out[block * blockDim.x + threadIdx.x] += churn(place, block / 3000 % 2 * turns + 1);
+}
+
 __global__ void takesWork(unsigned* out, unsigned turns) {
     for (unsigned item; (item = atomicAdd(out, 1)) < 5000;)
         out[1 + item] += churn(item, turns + item % 50);

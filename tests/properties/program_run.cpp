@@ -83,7 +83,7 @@ private:
     struct Launch {
         MadeCall* made = nullptr;
         std::optional<Nanos> budget{};
-        PartState newest{};
+        std::shared_ptr<PartState> newest = std::make_shared<PartState>();
     };
 
     [[nodiscard]] ThreadId idOf(const Thread& thread) const {
@@ -254,28 +254,37 @@ private:
     }
 
     /// A part of it, or with launch 0, the whole.
-    std::shared_ptr<const ModelOperation> queueWork(MadeCall& made, LaunchId launch) {
+    std::shared_ptr<const ModelOperation> queueWork(MadeCall& made, LaunchId launch, bool stopsShort = false) {
         const ProgramStep& step = made.step;
         const bool isKernel = step.kind == StepKind::Launch;
         for (const StreamNow& other : streams_)
             promises_.require(!other.isCaptured || launch == 0 || !ModelGpu::areOrdered(*other.model, *made.stream),
                               "a part spoilt a capture");
+        const auto part = std::make_shared<PartState>(PartState{.stopsShort = stopsShort});
         if (launch != 0)
-            launches_.at(launch).newest = {};
+            launches_.at(launch).newest = part;
         ModelOperation operation{.takesSlot = step.kind <= StepKind::Copy,
                                  .fillsGpu = isKernel && program_.kernels[step.kernel].fillsGpu,
                                  .blocksQueue = step.kind == StepKind::Gate};
-        operation.start = [this, &made, launch] {
+        operation.start = [this, &made, launch, part] {
             promises_.checkStart(made);
             promises_.require(!made.hasEnded, "work ran twice");
             const Nanos left = made.step.awaitsFlag != 0 ? kForEver : made.step.time - made.ran;
             if (launch == 0)
                 return left;
             ++outcome_.parts;
-            launches_.at(launch).newest.hasStarted = true;
+            part->hasStarted = true;
+            if (part->stopsShort)
+                return std::min(left / 2, launches_.at(launch).budget.value_or(0ns));
             return std::min(left, launches_.at(launch).budget.value_or(left));
         };
-        operation.end = [this, &made, launch](Span ran) { noteEnded(made, launch, ran.length()); };
+        operation.end = [this, &made, launch, part](Span ran) {
+            made.ran += ran.length();
+            made.hasEnded = !part->stopsShort &&
+                            (made.step.awaitsFlag != 0 ? flags_[made.step.awaitsFlag] : made.ran >= made.step.time);
+            part->leavesWork = !made.hasEnded;
+            noteEnded(made, launch, ran.length());
+        };
         if (step.awaitsFlag != 0)
             operation.isReleased = [&] { return flags_[step.awaitsFlag]; };
         if (step.kind == StepKind::AwaitEvent)
@@ -283,14 +292,10 @@ private:
         return gpu_.queue(*const_cast<ModelGpu::Stream*>(made.stream), std::move(operation), now_);
     }
 
-    void noteEnded(MadeCall& made, LaunchId launch, Nanos time) {
+    void noteEnded(const MadeCall& made, LaunchId launch, Nanos time) {
         const ProgramStep& step = made.step;
-        made.ran += time;
         outcome_.busy += time;
-        made.hasEnded = step.awaitsFlag != 0 ? flags_[step.awaitsFlag] : made.ran >= step.time;
         flags_[step.setsFlag] = flags_[step.setsFlag] || made.hasEnded;
-        if (!made.hasEnded && launch != 0)
-            launches_.at(launch).newest.leavesWork = true;
         const ProgramKernel& kernel = program_.kernels[step.kernel];
         if (step.kind != StepKind::Launch || !kernel.hasCopy || steered_ == Steered::No)
             return;
@@ -335,7 +340,7 @@ private:
             // The driver refuses one now and then.
             const bool isLaunched = random_() % 50 != 0;
             if (isLaunched)
-                queueWork(*launch.made, order->launch);
+                queueWork(*launch.made, order->launch, order->budget && random_() % 2 == 0);
             scheduler_.notePartLaunched(order->launch, isLaunched, now_);
         }
         return late(scheduler_.timeToNextLook(thread, now_).value_or(kForEver));
@@ -384,7 +389,7 @@ private:
     Readiness readinessFor(const Call& launch) override {
         return loaded_.contains(launch.work.identity) ? Readiness::Ready : Readiness::NotReady;
     }
-    PartState newestPartOf(LaunchId launch) override { return launches_.at(launch).newest; }
+    PartState newestPartOf(LaunchId launch) override { return *launches_.at(launch).newest; }
     void setBudget(LaunchId launch, std::optional<Nanos> budget) override { launches_.at(launch).budget = budget; }
     void noteEnd(LaunchId launch, LaunchEnd end) override {
         if (end == LaunchEnd::SteppedAside)

@@ -79,13 +79,14 @@ std::vector<const void*> argumentsOf(const cuLaunchKernel_params& launch) {
 /// What a launch does, whether whole or in parts.
 struct KernelRun {
     KernelRun(const cuLaunchKernel_params& launch, std::uint64_t itsBlocks)
-        : blocks(itsBlocks), awaitsHost(launch.f->name == "awaitHost") {
+        : blocks(itsBlocks), launchedBlocks(itsBlocks), awaitsHost(launch.f->name == "awaitHost") {
         std::vector<const void*> arguments = argumentsOf(launch);
         if (launch.f->isCopy) {
             std::memcpy(&part.emplace(), arguments.back(), sizeof(ptx::Part));
             arguments.pop_back();
-            blocks = std::uint64_t{launch.gridDimX + part->shift.x} * (launch.gridDimY + part->shift.y) *
-                     (launch.gridDimZ + part->shift.z);
+            const auto [grid, origin] = std::pair(part->grid, part->origin);
+            blocks = std::uint64_t{grid.x} * grid.y * grid.z;
+            firstLaunched = (std::uint64_t{origin.z} * grid.y + origin.y) * grid.x + origin.x;
         }
         std::array<std::uint64_t, 3> values{0, 0, UINT64_MAX};
         for (std::size_t index = 0; index < arguments.size(); ++index)
@@ -102,13 +103,14 @@ struct KernelRun {
         const std::uint64_t waves = (count + (kHeavier - 1) * heavy + kWave - 1) / kWave;
         return blockTime * std::max(waves, heavy > 0 ? kHeavier : 1) + 1us;
     }
+    [[nodiscard]] std::uint64_t endOfLaunched() const { return firstLaunched + launchedBlocks; }
     [[nodiscard]] bool isReleased() const { return awaitsHost && std::atomic_ref(*counts) == ~0U; }
     LaunchProgress& progress() { return part ? *reinterpret_cast<LaunchProgress*>(part->control) : ownProgress; }
 
     Nanos start() {
         // Shorter parts would only make the tests slow.
         constexpr Nanos kShortestPart = 1ms;
-        const Nanos left = timeFor(blocks) - progress().time;
+        const Nanos left = std::max(timeFor(endOfLaunched()) - progress().time, 0ns);
         if (!part)
             return left;
         ptx::PartStatus& status = *part->status;
@@ -119,24 +121,30 @@ struct KernelRun {
         const std::uint64_t budget = std::atomic_ref(status.budgetNanos);
         if (budget != ptx::kNoDeadline)
             return std::min(left, std::max(Nanos(budget), kShortestPart));
+        if (endOfLaunched() < blocks)
+            return std::min(left, kShortestPart);
         std::atomic_ref(status.unbounded) = part->number;
         return left;
     }
 
     void end(Span ran) {
         LaunchProgress& done = progress();
-        done.time = isReleased() ? timeFor(blocks) : done.time + ran.length();
-        for (; done.blocks < blocks && timeFor(done.blocks + 1) <= done.time; ++done.blocks)
-            if (counts != nullptr)
+        done.time = isReleased() ? timeFor(endOfLaunched()) : done.time + ran.length();
+        for (; done.blocks < endOfLaunched() && timeFor(done.blocks + 1) <= done.time; ++done.blocks)
+            if (counts != nullptr && done.blocks >= firstLaunched)
                 std::atomic_ref(counts[done.blocks + (awaitsHost ? 1 : 0)]) +=
                     part && hasFault("repeats-blocks") ? 2 : 1;
-        if (done.blocks == blocks)
+        if (done.blocks == blocks) {
             done = {};
-        else
-            std::atomic_ref(part.value().status->unfinished) = part->number;
+            return;
+        }
+        std::atomic_ref(part.value().status->startedBlocks) = std::min(done.blocks + kWave, blocks);
+        std::atomic_ref(part->status->unfinished) = part->number;
     }
 
     std::uint64_t blocks;
+    std::uint64_t launchedBlocks;
+    std::uint64_t firstLaunched = 0;
     bool awaitsHost;
     Nanos blockTime{};
     unsigned* counts = nullptr;

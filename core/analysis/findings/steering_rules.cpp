@@ -47,7 +47,7 @@ std::optional<Observation> overChunk(const Evidence& seen) {
         if (!isFarOver(kernel, chunk) || outlastsByOneBlock(kernel, steered, chunk))
             continue;
         const ObstacleWords why = outlastsByItsGrid(kernel, steered, chunk)
-                                      ? ObstacleWords{fmt::format("each part has to pass over a grid of {} blocks",
+                                      ? ObstacleWords{fmt::format("its first part has to pass over a grid of {} blocks",
                                                                   formatCount(kernel.shapeOfLongest.blocks())),
                                                       kSplitItYourself}
                                       : whyLong(seen.run, steered);

@@ -55,12 +55,18 @@ __device__ u32 warpsInBlock() {
 __device__ u32 laneBit() {
     return 1U << threadInBlock() % SavedLayout::kLanes;
 }
+__device__ u64 blockAt(const Part& part, uint3 launched) {
+    const GridPlace& origin = part.origin;
+    return u64{(launched.z + origin.z) * part.grid.y + launched.y + origin.y} * part.grid.x + (launched.x + origin.x);
+}
 __device__ u64 blockInGrid(const Part& part) {
-    const GridShift& shift = part.shift;
-    return u64{(blockIdx.z + shift.z) * gridDim.y + blockIdx.y + shift.y} * gridDim.x + (blockIdx.x + shift.x);
+    return blockAt(part, blockIdx);
 }
 __device__ u64 blocksInGrid(const Part& part) {
-    return u64{(gridDim.y + part.shift.y) * (gridDim.z + part.shift.z)} * (gridDim.x + part.shift.x);
+    return u64{u32{part.grid.y} * part.grid.z} * part.grid.x;
+}
+__device__ u64 endOfWindow(const Part& part) {
+    return blockAt(part, {}) + u64{gridDim.y * gridDim.z} * gridDim.x;
 }
 
 /// One part's share of the memory that all parts use.
@@ -119,8 +125,11 @@ struct View {
         return isLate() ? probe([](u64& stored) -> u64 { return fresh(stored); }) : kNoSlot;
     }
 
+    /// No more blocks start after this, so the host knows which ones the next part must hold.
     __device__ void leaveWork() const {
+        fresh(part.status->startedBlocks) = atomicOr(forAtomics(state().frontier), kClosed) & ~kClosed;
         state().isUnfinished = 1;
+        __threadfence_system();
         fresh(part.status->unfinished) = number;
     }
 };
@@ -145,12 +154,15 @@ __device__ void startPart(const Part& part) {
         __threadfence_system();
         fresh(part.status->started) = part.number;
         __threadfence_system();
-        const u64 budget = fresh(part.status->budgetNanos);
+        u64 budget = fresh(part.status->budgetNanos);
+        // That is meant for a part behind this one. A block here may be waiting for one beyond the window.
+        if (budget == kNoDeadline && endOfWindow(part) < blocksInGrid(part))
+            budget = 0;
         const u64 firstWave = fresh(part.status->firstWave);
         if (budget == kNoDeadline)
             fresh(part.status->unbounded) = part.number;
         state.deadline = budget == kNoDeadline ? kNoDeadline : now() + min(budget, kLongestBudgetNanos);
-        state.frontier = started + (firstWave > resuming ? firstWave - resuming : 0);
+        state.frontier = min(started + (firstWave > resuming ? firstWave - resuming : 0), endOfWindow(part));
         state.starters = 0;
         state.lateStarters = 0;
         state.firstPaused = kClosed;
@@ -260,6 +272,8 @@ __device__ u32 queuescope_enter_block(Part part) {
     if (threadInBlock() == 0) {
         startPart(part);
         runs = slot != kNoSlot || mayStart(part);
+        if (runs && blockInGrid(part) + 1 == endOfWindow(part) && endOfWindow(part) < blocksInGrid(part))
+            current(part).leaveWork();
         mayPause = runs && savesThreads && hasSlot(part);
     }
     if (__syncthreads_or(runs) == 0)

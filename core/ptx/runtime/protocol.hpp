@@ -26,6 +26,8 @@ struct PartStatus {
     std::uint64_t finishedBlocks;
     std::uint64_t pausedBlocks;
     std::uint64_t firstUnfinished; ///< Every block before this one had ended.
+    /// How many blocks have started, in all parts. A part writes it before it sets `unfinished`.
+    std::uint64_t startedBlocks;
 };
 
 /// What one part has decided. Each lies in a cache line of its own, since the next part reads it through the cache.
@@ -77,8 +79,8 @@ inline constexpr std::uint32_t kBlockRuns = 1U << 16U;
 inline constexpr std::uint32_t kBlockResumes = 1U << 17U;
 inline constexpr std::uint32_t kBlockMayPause = 1U << 18U;
 
-/// How much of the grid's start a part is launched without. At most one is not 0: that of the grid's last dimension.
-struct GridShift {
+/// A block's index in a grid, or a grid's size.
+struct GridPlace {
     std::uint32_t x;
     std::uint16_t y;
     std::uint16_t z;
@@ -93,7 +95,8 @@ struct Part {
     /// A block that cannot be sure of a slot runs to its end. A quarter more than `resident` is enough for all.
     std::uint16_t slots;
     std::uint16_t resident; ///< No more blocks than this can run at once.
-    GridShift shift;
+    GridPlace grid;         ///< The program's.
+    GridPlace origin;       ///< The block of `grid` that the part's first block stands for. See GridWindow.
 };
 
 /// How much of a block is saved. Each warp's words are interleaved, so that its lanes write side by side.

@@ -66,7 +66,7 @@ std::uint64_t Residency::savedBytes() const {
 PartLauncher::PartLauncher(scheduler::LaunchId id, std::shared_ptr<KernelCopy> kernel, const AskedLaunch& launch,
                            const Residency& residency, PartMemory& memory, const void* stream)
     : kernel_(std::move(kernel)), memory_(memory), launch_(launch.asked),
-      blocks_(std::uint64_t{launch_.gridDimX} * launch_.gridDimY * launch_.gridDimZ) {
+      grid_{launch_.gridDimX, launch_.gridDimY, launch_.gridDimZ} {
     const ptx::PausableCopy& copy = kernel_->copy();
     const ParameterPlaces places = ParameterPlaces(copy.parameters).first(copy.parameters.size() - 1);
     buffer_.resize(copy.parameters.back().first);
@@ -92,7 +92,8 @@ PartLauncher::PartLauncher(scheduler::LaunchId id, std::shared_ptr<KernelCopy> k
              .status = reinterpret_cast<ptx::PartStatus*>(memory.statusesOnDevice) + statusIndex_,
              .saved = reinterpret_cast<char*>(memory.saved()),
              .slots = static_cast<std::uint16_t>(std::min(slotsFor(residency.blocks), room)),
-             .resident = static_cast<std::uint16_t>(residency.blocks)};
+             .resident = static_cast<std::uint16_t>(residency.blocks),
+             .grid = ptx::placeOf(grid_)};
 }
 
 PartLauncher::~PartLauncher() {
@@ -102,20 +103,30 @@ PartLauncher::~PartLauncher() {
 void PartLauncher::preparePart(std::optional<Nanos> budget) {
     part_.number = memory_.lastPart + 1;
     setBudget(budget);
+    // The first part is the program's own call, on its own grid. One with no deadline has to reach the grid's end.
+    window_ = {grid_};
+    if (newest_.part > 0 && shared(status_->budgetNanos) != ptx::kNoDeadline && kernel_->copy().takesWindows) {
+        const ptx::PartProgress progress{.firstUnfinished = shared(status_->firstUnfinished),
+                                         .startedBefore =
+                                             shared(status_->finishedBlocks) + shared(status_->pausedBlocks),
+                                         .startedBlocks = shared(status_->startedBlocks)};
+        window_ = ptx::nextWindowOn(grid_, progress, part_.resident);
+    }
+    part_.origin = window_.origin;
 }
 
 std::optional<std::uint64_t> PartLauncher::launchPart() {
     const OwnCallsIn own(kernel_->context, newest_.part + 1);
-    ptx::Grid grid{launch_.gridDimX, launch_.gridDimY, launch_.gridDimZ};
-    if (kernel_->copy().takesShift)
-        part_.shift = ptx::shiftPast(shared(status_->firstUnfinished), part_.resident, grid);
-    cuLaunchKernel_params shifted = launch_;
-    std::tie(shifted.gridDimX, shifted.gridDimY, shifted.gridDimZ) = std::tuple_cat(grid);
-    return launchKernel(shifted) == CUDA_SUCCESS ? std::optional(own.recordedKey) : std::nullopt;
+    cuLaunchKernel_params onWindow = launch_;
+    std::tie(onWindow.gridDimX, onWindow.gridDimY, onWindow.gridDimZ) = std::tuple_cat(window_.launched);
+    return launchKernel(onWindow) == CUDA_SUCCESS ? std::optional(own.recordedKey) : std::nullopt;
 }
 
 void PartLauncher::notePartLaunched(std::uint64_t key) {
     memory_.lastPart = part_.number;
+    newestStopsShort_ = window_.stopsShort;
+    if (previous_) // The newest has not started, and the launch's last part is queued behind it.
+        tellPart(*previous_, toldBlocks_);
     if (newest_.part > 0)
         previous_ = newest_;
     newest_.key = key;
@@ -128,7 +139,7 @@ scheduler::PartState PartLauncher::newestPart() {
     // After a launch has failed, the newest part is still the one before.
     const bool leavesWork = shared(status_->unfinished) == memory_.lastPart;
     if (shared(status_->started) != memory_.lastPart)
-        return {};
+        return {.stopsShort = newestStopsShort_};
     const std::uint64_t finished = shared(status_->finishedBlocks);
     if (previous_) {
         previous_->leftMostPaused = shared(status_->pausedBlocks) > 2 * (finished - toldBlocks_) ? 1 : 0;
@@ -138,6 +149,7 @@ scheduler::PartState PartLauncher::newestPart() {
     return {.hasStarted = true,
             .leavesWork = leavesWork,
             .hasNoDeadline = shared(status_->unbounded) == memory_.lastPart,
+            .stopsShort = newestStopsShort_,
             .finishedBlocks = finished};
 }
 
@@ -160,7 +172,7 @@ void PartLauncher::noteEnd(scheduler::LaunchEnd end) {
     newest_.isLast = 1;
     newest_.name = end == scheduler::LaunchEnd::NeverStarted ? 0 : newest_.name;
     if (newest_.part > 0)
-        tellPart(newest_, end == scheduler::LaunchEnd::Failed ? toldBlocks_ : blocks_);
+        tellPart(newest_, end == scheduler::LaunchEnd::Failed ? toldBlocks_ : ptx::blocksIn(grid_));
 }
 
 } // namespace qs::tap

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ptx/grid_window.hpp"
 #include "core/scheduler/gpu.hpp"
 #include "core/tap/steer/asked_launch.hpp"
 #include "core/tap/steer/kernel_copy.hpp"
@@ -28,7 +29,7 @@ public:
     PartLauncher& operator=(const PartLauncher&) = delete;
     ~PartLauncher();
 
-    /// Numbers the next part, and gives it its budget.
+    /// Numbers the next part, and gives it its budget and its window.
     void preparePart(std::optional<Nanos> budget);
     /// The arguments with which the program's own call launches the first part.
     [[nodiscard]] void** arguments() { return arguments_.data(); }
@@ -50,7 +51,9 @@ private:
     std::size_t statusIndex_ = 0;
     ptx::PartStatus* status_ = nullptr;
     cuLaunchKernel_params launch_;
-    std::uint64_t blocks_;
+    ptx::Grid grid_;
+    ptx::GridWindow window_; ///< Of the part that was prepared last.
+    bool newestStopsShort_ = false;
     // The arguments are copied, since the program may change its own as soon as its call returns.
     std::vector<char> buffer_;
     std::vector<void*> arguments_;

@@ -28,27 +28,15 @@ TEST(PausableCopy, HoldsOnlyWhatItsKernelNeedsAndNoSharedMemoryOfItsOwn) {
     EXPECT_FALSE(copyOf(kBusy).saved);
 }
 
-TEST(PausableCopy, TakesAShiftedGridOnlyIfNothingCouldSeeTheLaunchedOne) {
+TEST(PausableCopy, TakesWindowsOnlyIfNothingCouldSeeTheLaunchedGrid) {
     const std::string readsIndex = "mov.u32 %r1, %ctaid.y;";
-    EXPECT_TRUE(copyOf(readsIndex + "mov.u32 %r2, %nctaid.x;").takesShift);
-    EXPECT_TRUE(copyOf(callOf("once"), functionOf("once", readsIndex)).takesShift);
-    EXPECT_FALSE(copyOf(callOf("twice") + callOf("twice"), functionOf("twice", readsIndex)).takesShift);
-    EXPECT_FALSE(copyOf("cvt.u64.u32 %rd1, %ctaid.x;").takesShift);
-    EXPECT_FALSE(copyOf("novel;").takesShift);
+    EXPECT_TRUE(copyOf(readsIndex + "mov.u32 %r2, %nctaid.x;").takesWindows);
+    EXPECT_TRUE(copyOf(callOf("once"), functionOf("once", readsIndex)).takesWindows);
+    EXPECT_FALSE(copyOf(callOf("twice") + callOf("twice"), functionOf("twice", readsIndex)).takesWindows);
+    EXPECT_FALSE(copyOf("cvt.u64.u32 %rd1, %ctaid.x;").takesWindows);
+    EXPECT_FALSE(copyOf("novel;").takesWindows);
     EXPECT_FALSE(
-        copyOf(callOf("__assertfail"), ".extern .func (.param .b32 r) __assertfail(.param .b32 a);").takesShift);
-}
-
-TEST(PausableCopy, AShiftTakesWholeWavesAndLayersOffTheLastDimension) {
-    const auto shifted = [](std::uint64_t firstUnfinished, Grid grid, std::uint64_t resident = 1) {
-        const GridShift shift = shiftPast(firstUnfinished, resident, grid);
-        return std::pair(Grid{shift.x, shift.y, shift.z}, grid);
-    };
-    EXPECT_EQ(shifted(70, {100, 1, 1}), std::pair(Grid{70, 0, 0}, Grid{30, 1, 1}));
-    EXPECT_EQ(shifted(70, {100, 1, 1}, 32), std::pair(Grid{64, 0, 0}, Grid{36, 1, 1})) << "only whole waves";
-    EXPECT_EQ(shifted(299, {100, 9, 1}), std::pair(Grid{0, 2, 0}, Grid{100, 7, 1}));
-    EXPECT_EQ(shifted(60, {4, 5, 6}), std::pair(Grid{0, 0, 3}, Grid{4, 5, 3}));
-    EXPECT_EQ(shifted(7, {1, 1, 1}), std::pair(Grid{0, 0, 0}, Grid{1, 1, 1}));
+        copyOf(callOf("__assertfail"), ".extern .func (.param .b32 r) __assertfail(.param .b32 a);").takesWindows);
 }
 
 TEST(PausableCopy, AnyVersionOfPtxWillDo) {

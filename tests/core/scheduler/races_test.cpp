@@ -75,6 +75,23 @@ TEST_F(SchedulerRace, APartThatFoundNoDeadlineHoldsNoCallAndStillCountsAsUnfinis
     EXPECT_TRUE(scheduler.answerQuery(callOf(CallKind::StreamWait, 1), true, 3s));
 }
 
+TEST_F(SchedulerRace, APartThatStopsShortIsFollowedByTheRestBeforeAnyCallIsLetGo) {
+    launchFirstPart();
+    part = {.hasStarted = true, .leavesWork = true};
+    const LaunchId launch = scheduler.takeDuePart(0, 1100ms).value().launch;
+    scheduler.notePartLaunched(launch, true, 1100ms);
+    part = {.stopsShort = true};
+
+    OpenCall behind{callOf(CallKind::Work, 1)};
+    scheduler.arrive(behind, 1100ms);
+    EXPECT_EQ(scheduler.decide(behind, 9s).step, Decision::Step::Hold);
+    EXPECT_EQ(scheduler.decide(behind, 10s).step, Decision::Step::Hold);
+    EXPECT_EQ(ended, std::nullopt);
+    EXPECT_EQ(scheduler.takeDuePart(0, 10s).value().budget, std::nullopt);
+    scheduler.notePartLaunched(launch, true, 10s);
+    EXPECT_EQ(ended, LaunchEnd::SteppedAside);
+}
+
 TEST_F(SchedulerRace, NothingIsAskedOfAContextThatAnotherThreadIsDestroying) {
     const auto makeCall = [&](Call made, EventHandle ownEvent) {
         OpenCall call{made};
