@@ -21,8 +21,7 @@ bool comesAfter(const OpenCall& call, const Stream& stream) {
 /// came between two parts, it could fill the GPU or their hardware queue, and the next part would never start. More
 /// urgent work overtakes that launch without steering too.
 bool couldStarve(const OpenCall& call, const Stream& stream) {
-    return call.meetsOpaqueWork && call.device == stream.facts.device &&
-           call.itsStream->facts.priority >= stream.facts.priority;
+    return call.meetsOpaqueWork && call.device == stream.facts.device && call.priority >= stream.facts.priority;
 }
 
 /// Such a call waits for pausable launches in all streams, even later ones. So new ones in turn wait for it.

@@ -18,6 +18,7 @@ struct OpenCall : Call {
     /// queue, so any later part could be stuck behind it.
     bool mayStallQueue = false;
     bool meetsOpaqueWork = false; ///< It is work whose code was not read, or would stand behind some.
+    int priority = 0;             ///< See Streams::priorityOfNewWork.
 
     Decision::Step step = Decision::Step::Hold; ///< The scheduler's latest answer to this call.
     bool wasDelayed = false;

@@ -100,6 +100,7 @@ void Scheduler::plan(OpenCall& call, Nanos now) {
                 streams_.refresh(stream, call.thread, now);
     call.meetsOpaqueWork =
         call.work.isOpaque || streams_.isBehindOpaqueWork(call.kind == CallKind::AwaitEvent ? nullptr : call.itsStream);
+    call.priority = streams_.priorityOfNewWork(*call.itsStream);
     const bool awaitsWaitingWork = call.kind == CallKind::AwaitEvent && streams_.anyMayWait(call.device);
     call.mayStallQueue =
         (call.forecast.mayWait && !call.asParts) || awaitsWaitingWork || streams_.isBehindWaitingWork(*call.itsStream);

@@ -181,6 +181,14 @@ bool Streams::isBehindOpaqueWork(const Stream* stream) const {
            });
 }
 
+int Streams::priorityOfNewWork(const Stream& stream) const {
+    int priority = stream.facts.priority;
+    for (const Stream& other : all_)
+        if (other.backlog.opaque > 0 && areOrdered(stream, other))
+            priority = std::max(priority, other.facts.priority);
+    return priority;
+}
+
 Nanos Streams::nextEndOf(const Stream& stream) {
     if (stream.queued.empty())
         return stream.endSeenAt;

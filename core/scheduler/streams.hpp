@@ -49,6 +49,8 @@ public:
     /// Whether new work would queue behind a graph or a kernel without PTX. With a null stream, whether any stream
     /// holds such work.
     [[nodiscard]] bool isBehindOpaqueWork(const Stream* stream) const;
+    /// Work is no more urgent than the opaque work that it stands behind, since it overtakes nothing until that ends.
+    [[nodiscard]] int priorityOfNewWork(const Stream& stream) const;
     /// When the next of its work should be seen to end, unless that is waiting for something.
     [[nodiscard]] static Nanos nextEndOf(const Stream& stream);
     [[nodiscard]] Nanos totalTime() const { return total_.time; }

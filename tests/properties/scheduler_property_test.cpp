@@ -47,6 +47,12 @@ TEST_P(SchedulerProperty, AProgramEndsIfItDidAndEachCallCoversTheSameWork) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, SchedulerProperty, testing::Range(0U, 4U));
 
+TEST(SchedulerProperties, HoldInCasesThatFewProgramsMeet) {
+    // A gate beside another context's held wait, and urgent work behind a kernel that polls unseen.
+    for (const unsigned seed : {3'001'151U, 3'031'797U})
+        EXPECT_THAT(tryPrograms(Steered::Yes, seed, 1).faults, testing::IsEmpty());
+}
+
 TEST(SchedulerProperties, AShareIsKeptWhateverTheKernels) {
 
     for (const double share : {0.25, 0.5, 0.8}) {
