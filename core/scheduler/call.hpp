@@ -57,9 +57,8 @@ struct Work {
     /// The block shape and the arguments. Set only for a kernel that has a pausable copy.
     std::span<const std::uint64_t> arguments{};
     bool hasCopy = false;
-    bool polls = false;          ///< The kernel has a loop that may wait for the host or for another kernel.
-    bool isOpaque = false;       ///< It is a kernel or a graph whose code has not been read, so it might poll too.
-    bool needsWholeGrid = false; ///< Each part of its copy has to pass over every block of the grid.
+    bool polls = false;    ///< The kernel has a loop that may wait for the host or for another kernel.
+    bool isOpaque = false; ///< It is a kernel or a graph whose code has not been read, so it might poll too.
 };
 
 struct Call {

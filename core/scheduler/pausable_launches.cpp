@@ -42,9 +42,7 @@ Nanos PausableLaunches::budgetFor(const PausableLaunch& launch) const {
     const auto sharing = std::ranges::count(unfinished_, launch.stream->facts.device,
                                             [](const PausableLaunch& other) { return other.stream->facts.device; });
     const Nanos share = limits_.queued == 0ns ? limits_.chunk : std::min(limits_.chunk, limits_.queued / sharing);
-    if (!launch.work.needsWholeGrid)
-        return share;
-    // With a shorter budget, a part would do little but pass over blocks.
+    // The first part takes this long to pass over the grid, so a shorter budget would only cost speed.
     return std::max(share, std::min(Steering::timeToPassOver(launch.work.size), limits_.longestBudget));
 }
 

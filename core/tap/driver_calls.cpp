@@ -27,7 +27,7 @@ struct Watched {
 
 /// By callback id. Filled from names, because each CUDA version adds ids.
 std::array<Watched, 2048> watched;
-Sightings launched;
+Sightings kernelsLaunched;
 
 /// The call that this thread is in.
 struct CurrentCall {
@@ -129,7 +129,7 @@ void onEnter(const Watched& what, const CUpti_CallbackData& call, TapEnter enter
         // The very first launch is often a warm-up, from a line of its own.
         constexpr unsigned kTracedLaunches = 2;
         enter.work = hashOfWork(what, call);
-        if (part <= 1 && launched.count(enter.work) < kTracedLaunches)
+        if (part <= 1 && kernelsLaunched.count(enter.work) < kTracedLaunches)
             enter.stack = takeStack();
         if (enter.call == TapCall::Launch && (what.shape.isCooperative || what.shape.hasConfig) && enter.stack != 0)
             if (const std::optional<Obstacle> obstacle = AskedLaunch(what.shape, call, nullptr).obstacle())

@@ -14,22 +14,22 @@ Sightings rangeNames;
 std::atomic<nvtxRangeId_t> lastRange = 0;
 thread_local int depth = 0;
 
-std::uint64_t nameOf(const char* text) {
+std::uint64_t rangeNameOf(const char* text) {
     constexpr std::size_t kLongest = 200;
     return nameFor(std::string_view(text != nullptr ? text : "").substr(0, kLongest), rangeNames,
                    RecordType::TapRangeName);
 }
 
-std::uint64_t nameOf(const wchar_t* text) {
-    return nameOf(utf8Of(text != nullptr ? text : L"").c_str());
+std::uint64_t rangeNameOf(const wchar_t* text) {
+    return rangeNameOf(utf8Of(text != nullptr ? text : L"").c_str());
 }
 
-std::uint64_t nameOf(const nvtxEventAttributes_t* event) {
+std::uint64_t rangeNameOf(const nvtxEventAttributes_t* event) {
     switch (event != nullptr ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
-    case NVTX_MESSAGE_TYPE_ASCII: return nameOf(event->message.ascii);
-    case NVTX_MESSAGE_TYPE_UNICODE: return nameOf(event->message.unicode);
+    case NVTX_MESSAGE_TYPE_ASCII: return rangeNameOf(event->message.ascii);
+    case NVTX_MESSAGE_TYPE_UNICODE: return rangeNameOf(event->message.unicode);
     case NVTX_MESSAGE_TYPE_REGISTERED: return reinterpret_cast<std::uintptr_t>(event->message.registered);
-    default: return nameOf("");
+    default: return rangeNameOf("");
     }
 }
 
@@ -39,7 +39,7 @@ void write(Edge edge, std::uint64_t name, std::uint64_t id) {
 
 template <class Text>
 int NVTX_API pushIn(nvtxDomainHandle_t domain, Text text) {
-    write(Edge::Push, nameOf(text), reinterpret_cast<std::uintptr_t>(domain));
+    write(Edge::Push, rangeNameOf(text), reinterpret_cast<std::uintptr_t>(domain));
     return depth++;
 }
 
@@ -51,7 +51,7 @@ int NVTX_API popIn(nvtxDomainHandle_t domain) {
 template <class Text>
 nvtxRangeId_t NVTX_API startIn(nvtxDomainHandle_t /*domain*/, Text text) {
     const nvtxRangeId_t range = ++lastRange;
-    write(Edge::Start, nameOf(text), range);
+    write(Edge::Start, rangeNameOf(text), range);
     return range;
 }
 
@@ -61,7 +61,7 @@ void NVTX_API endIn(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) {
 
 template <class Text>
 void* NVTX_API handleIn(nvtxDomainHandle_t /*domain*/, Text text) {
-    return reinterpret_cast<void*>(nameOf(text));
+    return reinterpret_cast<void*>(rangeNameOf(text));
 }
 
 template <auto Function, class... Arguments>

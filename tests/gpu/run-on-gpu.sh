@@ -7,4 +7,4 @@ export PATH=$here/bin:$PATH FONTCONFIG_FILE=$here/fonts.conf QT_QPA_PLATFORM=off
 [ $# -eq 0 ] || exec "$@"
 gpu-tests
 "$here/bin/pausing-gpu-tests" # A test that ends CUDA starts the program again, by this path.
-gui-tests --gtest_filter='Workbench.*'
+gui-tests --gtest_filter='Workbench.*:Programs.TheSliders*'

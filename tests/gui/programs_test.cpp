@@ -77,7 +77,9 @@ TEST_F(Programs, TheSlidersSteerARunningProgram) {
     EXPECT_EQ(marks[3].label, "sync mode blocking");
     EXPECT_EQ(marks[4].label, "queued 50 ms");
     EXPECT_GT(app.run().segments[0].figures.longestKernel.value, 30ms);
-    EXPECT_EQ(app.run().segments[1].figures.gpu->p50, 10ms) << "a part runs until its deadline";
+    // A real part also takes time to start and to save its threads.
+    EXPECT_NEAR(toMillis(app.run().segments[1].figures.gpu->p50), 10, onGpu ? 1 : 0)
+        << "a part runs until its deadline";
     ASSERT_EQ(charts.tradeOff().points().size(), 5U);
     EXPECT_LT(charts.tradeOff().points().front().exposure, 40ms) << "the parts of the chunk before it do not count";
     EXPECT_THAT(app.find<QPlainTextEdit>("output").toPlainText().toStdString(), HasSubstr("blocks ran 1 times"));

@@ -3,7 +3,7 @@
 namespace qs {
 
 Focus measureAsShipped(Bench& bench, const Settings& shipped) {
-    constexpr Nanos kTrialTime = 1500ms;
+    constexpr Nanos kExaminedFor = 1500ms;
     Settings settings = shipped;
     settings.duration = 1ms;
     const Trial first = bench.measure(settings);
@@ -12,7 +12,7 @@ Focus measureAsShipped(Bench& bench, const Settings& shipped) {
         return first.focus;
 
     settings = shipped;
-    settings.duration = kTrialTime;
+    settings.duration = kExaminedFor;
     // A user's job ends with its range, so going round it again would pile up more than their program does.
     const std::uint64_t job = calibration.chunksInJob(calibration.items);
     if (!shipped.kernel.empty() && calibration.prediction->inFlight >= job)

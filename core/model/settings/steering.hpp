@@ -27,7 +27,7 @@ struct Steering {
     /// How many of a queue's slots steering lets a program fill.
     static constexpr unsigned slotsOf(unsigned queueLaunches) { return queueLaunches / 2; }
 
-    /// What a part spends on the blocks of its grid that it does not run. As measured on an H100.
+    /// What a part on the whole grid spends on the blocks that it does not run. As measured on an H100.
     static Nanos timeToPassOver(std::uint64_t blocks) { return fromSeconds(1e-9 * static_cast<double>(blocks)); }
 
     /// The longest chunk allowed. It is well under the margin, because a part runs a little past its deadline and,

@@ -138,7 +138,6 @@ void SteeredCall::describeLaunch(Lock& lock, const CUpti_CallbackData& data) {
         return;
     const ParameterPlaces all(kernel.copy().parameters);
     call_.work.hasCopy = launch.hasArguments(all.first(all.size() - 1));
-    call_.work.needsWholeGrid = !kernel.copy().takesWindows;
     if (call_.work.hasCopy)
         call_.work.arguments = arguments_ = launch.numbers(all.first(all.size() - 1));
 }

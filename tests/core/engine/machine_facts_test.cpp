@@ -5,9 +5,7 @@
 namespace qs::test {
 namespace {
 
-using State = RegistryValue::State;
-
-HostFacts pc(SystemKind kind, RegistryValue delay = {State::Absent}) {
+HostFacts pc(SystemKind kind, RegistryValue delay = {RegistryValue::State::Absent}) {
     HostFacts facts;
     facts.system.kind = kind;
     facts.system.tdr.delay = delay;
@@ -17,14 +15,14 @@ HostFacts pc(SystemKind kind, RegistryValue delay = {State::Absent}) {
 } // namespace
 
 TEST(MachineFacts, TheRegistryLowersTheLimitButNeverRaisesOrRemovesIt) {
-    for (const auto& [delay, limit] : {std::pair{RegistryValue{State::Absent}, 2s},
-                                       {{State::Set, 0}, 1s},
-                                       {{State::Set, 1}, 1s},
-                                       {{State::Set, 60}, 2s},
-                                       {{State::WrongType}, 2s},
-                                       {{State::Unreadable}, 2s}}) {
+    for (const auto& [delay, limit] : {std::pair{RegistryValue{RegistryValue::State::Absent}, 2s},
+                                       {{RegistryValue::State::Set, 0}, 1s},
+                                       {{RegistryValue::State::Set, 1}, 1s},
+                                       {{RegistryValue::State::Set, 60}, 2s},
+                                       {{RegistryValue::State::WrongType}, 2s},
+                                       {{RegistryValue::State::Unreadable}, 2s}}) {
         HostFacts host = pc(SystemKind::Windows, delay);
-        host.system.tdr.level = {State::Set, 0};
+        host.system.tdr.level = {RegistryValue::State::Set, 0};
         EXPECT_EQ(watchdogOf(host, {}).limit, limit);
     }
 }
@@ -50,7 +48,7 @@ TEST(MachineFacts, ACardThatWindowsInterruptsOnlyBetweenBatchesCountsQueuedWork)
     CudaFacts pascal;
     pascal.preemption = true;
     HostFacts host = pc(SystemKind::Windows);
-    host.system.tdr.enablePreemption = {State::Absent};
+    host.system.tdr.enablePreemption = {RegistryValue::State::Absent};
     host.system.preemptionGranularity = 4;
     EXPECT_FALSE(watchdogOf(host, pascal).countsPiles());
     host.system.preemptionGranularity = 0;
