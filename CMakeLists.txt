@@ -16,9 +16,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # Most of a file's time goes into headers and their templates, so files are compiled in batches. A batch of this size
-# still rebuilds in seconds. Names in unnamed namespaces must therefore differ within a target.
+# still rebuilds in seconds; the presets that are seldom rebuilt take larger ones. Names in unnamed namespaces must
+# therefore differ within a target.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 9)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 9 CACHE STRING "How many sources are compiled together")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Where the tap lies, seen from the programs.

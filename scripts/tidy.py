@@ -1,6 +1,6 @@
 """Runs clang-tidy on every source of a finished build, but for those that passed before with the same inputs.
 
-It reads the sources in the batches that the build compiles them in, since most of its time goes into headers.
+It reads several of the build's batches of sources at once, since most of its time goes into headers.
 
 Usage: tidy.py CLANG_TIDY BUILD_FOLDER CACHE_FOLDER
 """
@@ -24,6 +24,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # This check looks only at the file that clang-tidy is given, so the sources that it could concern are also read alone.
 USING_CHECK = "--checks=-*,misc-unused-using-decls"
 USING_DECLARATION = re.compile(r"^\s*using (?!namespace)[\w:, ]+;", re.MULTILINE)
+# More would leave a core idle at the end, and make each edit cost a longer run.
+BATCHES_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -54,20 +56,35 @@ def is_ours(path: Path, build: Path) -> bool:
     return path.is_relative_to(ROOT) and not path.is_relative_to(build)
 
 
+def joined(batches: list[Job]) -> Job:
+    """The batches of one target have the same flags, and their names do not clash."""
+    source = batches[0].source.with_suffix(".tidy.cxx")
+    source.write_text("".join(f'#include "{batch.source}"\n' for batch in batches))
+    return Job(source, batches[0].compiler, {path for batch in batches for path in batch.inputs}, [])
+
+
 def jobs_of(build: Path) -> list[Job]:
     inputs = headers_by_source(build)
     jobs = []
+    batches: dict[Path, list[Job]] = {}
     for unit in json.loads((build / "compile_commands.json").read_text()):
         source = Path(unit["file"])
         words = shlex.split(unit["command"])
         compiler = words[: words.index("-o")]
         members = sorted(path for path in inputs[source] if path.suffix == ".cpp" and is_ours(path, build))
-        if members:
+        if source in members:
             jobs.append(Job(source, compiler, inputs[source], []))
+        elif members:
+            batches.setdefault(source.parent, []).append(Job(source, compiler, inputs[source], []))
         for member in members:
             if member != source and USING_DECLARATION.search(member.read_text()):
                 jobs.append(Job(member, compiler, inputs[source], [USING_CHECK]))
-    return jobs
+    groups = [
+        of_target[first : first + BATCHES_AT_ONCE]
+        for of_target in batches.values()
+        for first in range(0, len(of_target), BATCHES_AT_ONCE)
+    ]
+    return [joined(group) for group in sorted(groups, key=len, reverse=True)] + jobs
 
 
 def write_database(jobs: list[Job], folder: Path) -> None:

@@ -34,14 +34,23 @@ install_with_cmake() {
 }
 
 build_qt6-base() {
+    # Qt compiles its Gui module file by file on Windows, though only these two files clash in a batch.
+    sed -i 's|set_target_properties(Gui PROPERTIES UNITY_BUILD OFF)|set_source_files_properties(rhi/qrhid3d12.cpp text/windows/qwindowsfontengine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)|' \
+        source/src/gui/CMakeLists.txt
+    # HarfBuzz's own single source builds five times as fast as its sixty.
+    echo 'set_property(TARGET BundledHarfbuzz PROPERTY SOURCES src/harfbuzz.cc)' >>source/src/3rdparty/harfbuzz-ng/CMakeLists.txt
     mkdir build
     (cd build && ../source/configure -prefix "$windows_prefix" -xplatform win32-g++ \
         -device-option CROSS_COMPILE=x86_64-w64-mingw32- -qt-host-path "$cache/qt-host" \
         -release -optimize-size -static -static-runtime -unity-build -nomake examples -nomake tests \
-        -no-opengl -no-dbus -no-openssl -no-icu -no-pkg-config -no-libjpeg -no-gif \
-        -qt-zlib -qt-pcre -qt-libpng -qt-freetype -qt-harfbuzz -qt-doubleconversion \
-        -no-feature-sql -no-feature-xml -no-feature-vulkan -no-feature-tabletevent -no-feature-network \
-        -no-feature-stack_clash_protection -- -DCMAKE_TOOLCHAIN_FILE="$windows_prefix/mingw.cmake")
+        -no-opengl -no-dbus -no-openssl -no-icu -no-pkg-config -no-libjpeg -no-gif -no-freetype \
+        -qt-zlib -qt-pcre -qt-libpng -qt-harfbuzz -qt-doubleconversion \
+        -no-feature-{sql,xml,network,concurrent,vulkan,direct2d1_1,tabletevent,stack_clash_protection,printsupport,pdf,movie} \
+        -no-feature-{mdiarea,calendarwidget,datetimeedit,dial,lcdnumber,wizard,columnview,toolbox,splashscreen,systemtrayicon} \
+        -no-feature-{fontcombobox,fontdialog,colordialog,errormessage,keysequenceedit,datawidgetmapper,undocommand} \
+        -no-feature-{textmarkdownreader,textmarkdownwriter,textodfwriter,itemmodeltester,sharedmemory,systemsemaphore} \
+        -no-feature-{concatenatetables,transpose,identity}proxymodel -no-feature-{islamiccivil,jalali,hijri}calendar \
+        -- -DCMAKE_TOOLCHAIN_FILE="$windows_prefix/mingw.cmake")
     cmake --build build --parallel "$(nproc)"
     cmake --install build
 }
@@ -49,6 +58,7 @@ build_qt6-base() {
 build_qcustomplot() {
     mkdir -p "$windows_prefix/src/qcustomplot"
     cp source/qcustomplot.{h,cpp} "$windows_prefix/src/qcustomplot/"
+    sed -i 's|<QtPrintSupport/QtPrintSupport>|<QtWidgets/QtWidgets>|' "$windows_prefix/src/qcustomplot/qcustomplot.h"
 }
 
 build_sqlite3() {

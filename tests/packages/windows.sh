@@ -210,8 +210,9 @@ answers_as_on_linux() {
         -- "$root/build/bin/stand-in-faults" "$@" || true
     json there.json '.verdict != "cannot-tell"' && diff <(answer here.json) <(answer there.json)
 }
+# Each sleep costs Wine up to a millisecond of CPU, so on a fast bus the waits between copies could pass for spinning.
 for fault in upload-wait free-wait query-spin one-thread copy-bound graph-culprit one-stall; do
-    check "$fault gives the findings that it gives on Linux" answers_as_on_linux "$fault"
+    STAND_IN_DRIVER=slow-bus check "$fault gives the findings that it gives on Linux" answers_as_on_linux "$fault"
     check "and those have a line" json there.json '.findings[0].where.line > 0'
 done
 check "a healthy twin too" answers_as_on_linux upload-wait healthy

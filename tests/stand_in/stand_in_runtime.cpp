@@ -62,7 +62,7 @@ cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind k
     Work work{.kind = OperationKind::Copy, .size = bytes, .direction = up ? Direction::ToDevice : Direction::ToHost};
     work.direction = up || down ? work.direction : Direction::OnDevice;
     work.pageable = (up || down) && !context().isPinned(up ? from : to);
-    const double bytesPerSecond = work.pageable ? 10e9 : 50e9;
+    const double bytesPerSecond = work.pageable || hasFault("slow-bus") ? 10e9 : 50e9;
     work.time = 1us + fromSeconds(static_cast<double>(bytes) / (up || down ? bytesPerSecond : 1000e9));
     const std::string name =
         std::string("cuMemcpy") + (up ? "H" : "D") + "to" + (down ? "H" : "D") + (async ? "Async_v2" : "_v2");

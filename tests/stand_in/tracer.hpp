@@ -54,7 +54,7 @@ struct StreamState {
     std::atomic<bool> capturing = false;
 };
 
-/// STAND_IN_DRIVER=NAME gives the driver one fault: refuses-copies, fails-parts, repeats-blocks, no-memory or
+/// STAND_IN_DRIVER=NAME gives the driver one fault: refuses-copies, fails-parts, repeats-blocks, slow-bus, no-memory or
 /// slow-queries. With like-windows it holds launches back in batches, and sleeps end up to half a millisecond late.
 inline bool hasFault(std::string_view name) {
     const char* fault = std::getenv("STAND_IN_DRIVER");
